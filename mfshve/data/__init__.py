@@ -1,0 +1,1 @@
+"""Instances, their readers, relation splits and episodes."""

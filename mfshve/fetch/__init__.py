@@ -1,0 +1,1 @@
+"""The only downloader, with its limits and its address guard."""

@@ -1,0 +1,1 @@
+"""Decoding pictures, detecting their objects and embedding them."""
