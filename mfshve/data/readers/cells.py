@@ -1,0 +1,114 @@
+"""What a cell means, whether it came from a text file, a spreadsheet or a DataFrame."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+from urllib.parse import urljoin
+
+from mfshve import files
+from mfshve.data.instance import NO_RELATION
+from mfshve.data.readers.columns import plain
+from mfshve.data.readers.mentions import tidy
+from mfshve.data.readers.row import MAX_TEXT_CHARACTERS, BadRow
+
+# "NA" is what NYT, DocRED and OpenNRE call no relation.
+_NO_RELATION = {"none", "norelation", "norel", "na", "nota", "noneoftheabove", "unrelated"}
+# What exports write for an empty cell. In a text, a head, a tail or an id these are words.
+_EMPTY = {"", "nan", "null", "<na>", "#n/a", "\\n", "-"}
+_NOT_GIVEN = _EMPTY | {"na", "n/a", "none"}
+
+
+def is_missing(value: Any) -> bool:
+    # pandas' NA has no truth value; NaN and NaT differ from themselves.
+    if value is None or type(value).__name__ == "NAType":
+        return True
+    return not isinstance(value, Collection) and bool(value != value)
+
+
+def as_text(field: str, value: Any) -> str:
+    """The cell as it would be typed: the year 1984 is "1984", though a sheet holds 1984.0."""
+    if not isinstance(value, str):
+        if is_missing(value):
+            return ""
+        if isinstance(value, Collection):
+            raise BadRow("bad_value", f"{field} should be text, not {type(value).__name__}.")
+        value = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if len(value) > MAX_TEXT_CHARACTERS:
+        size = f"{len(value):,} characters; the limit is {MAX_TEXT_CHARACTERS:,}"
+        raise BadRow("too_long", f"{field} has {size}.")
+    return str(value)
+
+
+def as_words(field: str, value: Any) -> str:
+    return "" if value is None else tidy(as_text(field, value))
+
+
+def as_optional(field: str, value: Any) -> str | None:
+    words = as_words(field, value)
+    return None if words.lower() in _NOT_GIVEN else words
+
+
+def as_label(value: Any) -> str | None:
+    label = as_words("relation", value)
+    if label.lower() in _EMPTY:
+        return None
+    return NO_RELATION if plain(label) in _NO_RELATION else label
+
+
+def as_offset(field: str, value: Any) -> int | None:
+    if (words := as_optional(field, value)) is None:
+        return None
+    if whole := re.fullmatch(r"\+?(\d{1,9})([.,]00?)?", words):
+        return int(whole[1])
+    raise BadRow("bad_offset", f"{field} should be a whole number from 0, not {words!r:.80}.")
+
+
+def as_wikidata_id(value: Any) -> str | None:
+    """A bare id or one in a Wikidata address. Ids of other kinds are of no use for pictures."""
+    pattern = r"(?:\S*wikidata\.org/\w+/|wd:)?(Q\d+)"
+    found = isinstance(value, str) and re.fullmatch(pattern, value.strip(), re.IGNORECASE)
+    return found[1].upper() if found else None
+
+
+def as_objects(value: Any) -> tuple[str, ...]:
+    """A list of words, or one cell that lists them, as people type it or as pandas writes it."""
+    if isinstance(value, str | Mapping) or not isinstance(value, Collection):
+        listed = as_optional("objects", value) or ""
+        value = [word.strip("[]()'\" ") for word in re.split(r"[,;|]|' '", listed)]
+    return tuple(filter(None, (as_words("an object", word) for word in value)))
+
+
+def as_image(value: Any, data_file: str | None, images: str | None) -> str | None:
+    """Where the picture is, in a form that does not depend on the working directory."""
+    name = os.fsdecode(value).strip() if isinstance(value, str | os.PathLike) else ""
+    if name.lower() in _NOT_GIVEN:
+        return None
+    if files.is_url(name):
+        return name
+    if "\0" in name or _is_unencodable(name):
+        raise BadRow("bad_value", f"the image {name!r:.80} is not a path.")
+    if files.is_uri(name):
+        try:
+            return files.absolute(name)
+        except ValueError as error:
+            raise BadRow("bad_value", f"the image {name!r:.80} is not a path.") from error
+    name = name.replace("\\", "/")
+    if images and "/" not in name:
+        return files.join(files.absolute(images), name)
+    if data_file is None or name.startswith(("/", "~/")):
+        return files.absolute(name)
+    if files.is_url(data_file):
+        return urljoin(data_file, f"./{name}")
+    folder, _ = files.split(data_file)
+    if not files.is_uri(folder):
+        return os.path.normpath(os.path.join(folder, name))
+    name = posixpath.normpath(name)  # buckets know no ".."
+    while name.startswith("../"):
+        folder, name = files.split(folder)[0], name.removeprefix("../")
+    return files.join(folder, name)
+
+
+def _is_unencodable(name: str) -> bool:
+    return name.encode(errors="ignore").decode() != name

@@ -1,0 +1,60 @@
+"""A row as it stands in a file, and what can be wrong with one."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from mfshve.errors import UserError
+
+MAX_ROW_CHARACTERS = 1_000_000
+MAX_TEXT_CHARACTERS = 20_000
+
+Status = Literal[
+    "malformed",
+    "too_long",
+    "bad_value",
+    "no_text",
+    "no_entities",
+    "one_entity",
+    "entity_not_found",
+    "bad_offset",
+    "same_entity",
+]
+
+
+class BadRow(UserError):
+    """A fault of one row, which leaves the others usable."""
+
+    def __init__(self, status: Status, cause: str, where: str = "") -> None:
+        super().__init__(status, cause, where)  # all of them, so that it survives pickling
+        self.status, self.cause, self.where = status, cause, where
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.cause}" if self.where else self.cause
+
+
+class Problem(NamedTuple):
+    """Why a row could not be read from its file."""
+
+    status: Status
+    cause: str
+
+
+OVERSIZED = Problem("too_long", f"the row has more than {MAX_ROW_CHARACTERS:,} characters.")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The user's own columns, untouched, and where they came from."""
+
+    values: dict[str, Any]
+    file: str
+    line: int
+    problem: Problem | None = None
+    unit: str = "line"
+    """What `line` counts from 1: lines of text, or the rows of a sheet, an array or Parquet."""
+    published: bool = False
+    """A row of FewRel or MNRE, whose `values` have been put into this package's columns."""
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}, {self.unit} {self.line}"
