@@ -1,0 +1,75 @@
+"""Wikimedia's robot policy, which counts all of its sites as one.
+
+https://wikitech.wikimedia.org/wiki/Robot_policy
+"""
+
+import re
+import time
+
+from yarl import URL
+
+from mfshve.fetch.gate import Gate
+from mfshve.fetch.settings import CrawlSettings
+from mfshve.fetch.status import FetchError
+from mfshve.fetch.transport import Reply, Transport
+
+QUERIES_PER_MINUTE = 190  # the limit is 200
+MEDIA_AT_ONCE = 2
+MEDIA_BYTES_PER_SECOND = 25e6 / 8
+SLOW_REPLY_SECONDS = 1
+PAUSE_AFTER_SLOW_REPLY = 5
+
+_MAX_QUERY_BYTES = 200_000_000  # claims cannot be filtered, and fifty countries have many
+_SITES = re.compile(
+    r"(^|\.)(mediawiki|wiktionary|wiki(media|pedia|data|books|news|quote|source|versity|voyage))"
+    r"\.org\.?$"
+)
+_SLOW_DOWN = re.compile(rb'\s*\{\s*"error"\s*:\s*\{\s*"code"\s*:\s*"(maxlag|ratelimited)"')
+
+
+def is_wikimedia(url: URL, crawl: CrawlSettings) -> bool:
+    services = (URL(crawl.wikidata_api), URL(crawl.commons_api))
+    return bool(_SITES.search(url.raw_host or "")) or any(
+        (url.raw_host, url.port) == (service.raw_host, service.port) for service in services
+    )
+
+
+class Wikimedia:
+    """Sends requests to Wikimedia within its limits, for any number of callers."""
+
+    def __init__(self) -> None:
+        self._queries = Gate(1, per_minute=QUERIES_PER_MINUTE)
+        self._media = Gate(MEDIA_AT_ONCE, bytes_per_second=MEDIA_BYTES_PER_SECOND)
+        self._transports: dict[CrawlSettings, Transport] = {}
+
+    async def close(self) -> None:
+        for transport in self._transports.values():
+            await transport.close()
+
+    async def request(self, url: str, crawl: CrawlSettings) -> Reply:
+        if not crawl.contact:
+            raise FetchError("needs_contact", "Wikimedia requires crawl.contact")
+        if crawl not in self._transports:
+            self._transports[crawl] = Transport(crawl, contact=crawl.contact)
+        transport = self._transports[crawl]
+        if url.partition("?")[0] in (crawl.wikidata_api, crawl.commons_api):
+            return await self._query(transport, url, crawl.patience)
+        async with self._media.turn(crawl.patience):
+            reply = await transport.request(url, self._media, crawl.max_bytes)
+        self._media.served()
+        return reply
+
+    async def _query(self, transport: Transport, url: str, patience: float) -> Reply:
+        gate = self._queries
+        async with gate.turn(patience):
+            start = time.monotonic()
+            try:
+                reply = await transport.request(url, gate, _MAX_QUERY_BYTES)
+                if refusal := _SLOW_DOWN.match(reply.body):  # these come as HTTP 200
+                    gate.throttled(reply.retry_after)
+                    raise FetchError("throttled", refusal[1].decode())
+                gate.served()
+                return reply
+            finally:
+                if time.monotonic() - start > SLOW_REPLY_SECONDS:
+                    gate.pause(PAUSE_AFTER_SLOW_REPLY)
