@@ -1,0 +1,123 @@
+"""Pooled features and regions from timm, torchvision and transformers networks."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+
+from mfshve.errors import suggestion
+from mfshve.vision.batches import map_by_shape
+from mfshve.vision.engine import Engine
+from mfshve.vision.loading import load_transformers, model_file
+from mfshve.vision.settings import local_path
+
+Transform = Callable[[Image.Image], Tensor]
+TORCHVISION = "torchvision/"
+
+
+class Features(nn.Module):
+    """Maps (B, 3, H, W) to pooled features (B, D) and regions (B, R, C), row by row."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model: Any = model
+
+
+class TimmFeatures(Features):
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        grid = self.model.forward_features(pixels)
+        pooled = self.model.forward_head(grid, pre_logits=True)
+        if grid.ndim == 3:
+            return pooled, grid[:, getattr(self.model, "num_prefix_tokens", 0) :]
+        channels_last = getattr(self.model, "output_fmt", "NCHW") == "NHWC"
+        return pooled, grid.flatten(1, 2) if channels_last else _rows(grid)
+
+
+class TorchvisionFeatures(Features):
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        grid = self.model(pixels)
+        return grid.mean((2, 3)), _rows(grid)
+
+
+class TransformersFeatures(Features):
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        output = self.model(pixel_values=pixels)
+        states = output.last_hidden_state
+        if states.ndim == 4:
+            return output.pooler_output.flatten(1), _rows(states)
+        side = int(states.shape[1] ** 0.5)
+        # Class and register tokens come before the square of patches, if there are any.
+        pooled = states[:, 0] if states.shape[1] > side**2 else states.mean(1)
+        return pooled, states[:, -(side**2) :]
+
+
+def _rows(grid: Tensor) -> Tensor:
+    return grid.flatten(2).transpose(1, 2)
+
+
+class Backbone:
+    def __init__(self, engine: Engine, regions: bool) -> None:
+        network, self._transform = _load(engine.settings.backbone)
+        self._engine = engine
+        self._regions = regions
+        self._forward = engine.eager(network)
+        self.dimension = len(self([np.zeros((64, 64, 3), np.uint8)])[0][0])
+
+    def __call__(
+        self, pictures: Sequence[np.ndarray]
+    ) -> list[tuple[np.ndarray, np.ndarray | None]]:
+        inputs = [self._transform(Image.fromarray(pixels)) for pixels in pictures]
+        return map_by_shape(self._embed, inputs, self._engine.batch_size)
+
+    def _embed(self, batch: Tensor) -> list[tuple[np.ndarray, np.ndarray | None]]:
+        pooled, regions = self._forward(batch)
+        grids = regions.cpu().contiguous().numpy() if self._regions else [None] * len(batch)
+        # Copied, because a class token is a view that would keep every token in memory.
+        return list(zip(pooled.cpu().numpy().copy(), grids, strict=True))
+
+
+def _load(name: str) -> tuple[Features, Transform]:
+    if not local_path(name) and (name.startswith(TORCHVISION) or "_Weights." in name):
+        return _load_torchvision(name.removeprefix(TORCHVISION))
+    config = json.loads(model_file(name, "config.json").read_bytes())
+    if "model_type" not in config:
+        return _load_timm(name)
+    # ViT's pooling layer is not in its classification checkpoints, and would be random.
+    options = {"add_pooling_layer": False} if config["model_type"] in ("vit", "deit") else {}
+    model, processor = load_transformers(name, "AutoModel", **options)
+    return (
+        TransformersFeatures(model),
+        lambda image: processor(images=image, return_tensors="pt").pixel_values[0],
+    )
+
+
+def _load_timm(name: str) -> tuple[Features, Transform]:
+    import timm
+
+    source = f"local-dir:{folder}" if (folder := local_path(name)) else f"hf-hub:{name}"
+    model = timm.create_model(source, pretrained=True, num_classes=0)
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    return TimmFeatures(model), transform
+
+
+def _load_torchvision(name: str) -> tuple[Features, Transform]:
+    """By model (`resnet18`) or by weights (`ResNet18_Weights.IMAGENET1K_V1`)."""
+    from torchvision import models
+
+    architecture, _, version = name.partition("_Weights.")
+    architecture = architecture.lower()
+    if architecture not in (known := models.list_models(models)):
+        raise ValueError(f"torchvision has no such model. {suggestion(architecture, known)}")
+    weights = models.get_model_weights(architecture)[version or "DEFAULT"]
+    model = models.get_model(architecture, weights=weights, progress=False)
+    if isinstance(model, models.ResNet | models.RegNet):
+        trunk = nn.Sequential(*list(model.children())[:-2])
+    elif isinstance(model, models.EfficientNet | models.MobileNetV3 | models.MobileNetV2):
+        trunk = model.features
+    else:
+        raise ValueError("only ResNets, RegNets, EfficientNets and MobileNets come from torchvision")
+    return TorchvisionFeatures(trunk), weights.transforms()

@@ -1,0 +1,50 @@
+"""What loading any network needs: its files, and an error that says what to do without them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download
+
+from mfshve.errors import UserError
+from mfshve.vision.settings import local_path
+
+EXAMPLES = {"detector": "facebook/detr-resnet-50", "backbone": "timm/resnet18.a1_in1k"}
+
+
+@contextmanager
+def loading(role: str, name: str) -> Iterator[None]:
+    """Turn a failure to fetch or read a network into an error that names it and its key."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # four libraries and the Hub, each with errors of its own
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+        example = "" if name == EXAMPLES[role] else f", such as vision.{role}={EXAMPLES[role]}"
+        raise UserError(
+            f"Cannot load the {role} '{name}': {reason}. "
+            f"vision.{role} picks another by name or by path{example}."
+        ) from error
+
+
+def model_file(name: str, file: str, revision: str | None = None) -> Path:
+    """A file of a local folder or a Hub repository. Once downloaded it needs no network."""
+    if folder := local_path(name):
+        return folder / file
+    if name.startswith(("/", ".", "~")):
+        raise FileNotFoundError("there is no such file or folder")
+    with suppress(FileNotFoundError):
+        return Path(hf_hub_download(name, file, revision=revision, local_files_only=True))
+    return Path(hf_hub_download(name, file, revision=revision))
+
+
+def load_transformers(name: str, auto_class: str, **options: object) -> tuple[Any, Any]:
+    """A transformers model in fp32, and its image processor."""
+    import transformers
+
+    model_file(name, "config.json")  # fails sooner and more plainly than transformers does
+    source = str(local_path(name) or name)
+    model = getattr(transformers, auto_class).from_pretrained(source, dtype="float32", **options)
+    return model, transformers.AutoImageProcessor.from_pretrained(source)
