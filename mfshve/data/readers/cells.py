@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urljoin
 
@@ -60,8 +61,11 @@ def as_label(value: Any) -> str | None:
 def as_offset(field: str, value: Any) -> int | None:
     if (words := as_optional(field, value)) is None:
         return None
-    if whole := re.fullmatch(r"\+?(\d{1,9})([.,]00?)?", words):
-        return int(whole[1])
+    with suppress(ValueError):
+        # A column with gaps is saved as floats, in some countries with a decimal comma.
+        number = float(words.removesuffix(",0").removesuffix(",00"))
+        if number.is_integer() and number >= 0:
+            return int(number)
     raise BadRow("bad_offset", f"{field} should be a whole number from 0, not {words!r:.80}.")
 
 
@@ -85,22 +89,24 @@ def as_image(value: Any, data_file: str | None, images: str | None) -> str | Non
     name = os.fsdecode(value).strip() if isinstance(value, str | os.PathLike) else ""
     if name.lower() in _NOT_GIVEN:
         return None
+    with suppress(ValueError):
+        if b"\0" not in name.encode():
+            return _resolve(name, data_file, images)
+    raise BadRow("bad_value", f"the image {name!r:.80} is neither a path nor a URL.")
+
+
+def _resolve(name: str, data_file: str | None, images: str | None) -> str:
     if files.is_url(name):
         return name
-    if "\0" in name or _is_unencodable(name):
-        raise BadRow("bad_value", f"the image {name!r:.80} is not a path.")
     if files.is_uri(name):
-        try:
-            return files.absolute(name)
-        except ValueError as error:
-            raise BadRow("bad_value", f"the image {name!r:.80} is not a path.") from error
+        return files.absolute(name)
     name = name.replace("\\", "/")
     if images and "/" not in name:
         return files.join(files.absolute(images), name)
+    if data_file and files.is_url(data_file):
+        return urljoin(data_file, name)  # even "/a.jpg": a file from the web names no local one
     if data_file is None or name.startswith(("/", "~/")):
         return files.absolute(name)
-    if files.is_url(data_file):
-        return urljoin(data_file, f"./{name}")
     folder, _ = files.split(data_file)
     if not files.is_uri(folder):
         return os.path.normpath(os.path.join(folder, name))
@@ -108,7 +114,3 @@ def as_image(value: Any, data_file: str | None, images: str | None) -> str | Non
     while name.startswith("../"):
         folder, name = files.split(folder)[0], name.removeprefix("../")
     return files.join(folder, name)
-
-
-def _is_unencodable(name: str) -> bool:
-    return name.encode(errors="ignore").decode() != name

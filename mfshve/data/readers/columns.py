@@ -18,12 +18,10 @@ def plain(name: object) -> str:
     return "".join(filter(str.isalnum, str(name).casefold()))
 
 
-def column_names(columns: Mapping[str, str] | None) -> dict[str, str]:
-    """The column to look for, for every field."""
+def check_columns(columns: Mapping[str, str] | None) -> None:
     for field in columns or ():
         if field not in FIELDS:
             raise UserError(f"data.columns has no field '{field}'. {suggestion(field, FIELDS)}")
-    return {field: field for field in FIELDS} | dict(columns or {})
 
 
 def fields_of(
@@ -33,19 +31,22 @@ def fields_of(
     if isinstance(row, Row) and row.published:
         return dict(row.values)
     values = row.values if isinstance(row, Row) else row
-    found = _match(tuple(values.keys()), tuple(columns.items()) if columns else ())
+    found = match_columns(tuple(values.keys()), FIELDS, tuple(columns.items()) if columns else ())
     return {field: values[name] for field, name in found.items()}
 
 
-@lru_cache(maxsize=256)
-def _match(names: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    wanted = column_names(dict(columns))
-    by_spelling = {plain(name): name for name in reversed(names)} | {name: name for name in names}
-    by_spelling.pop("", None)
-    found: dict[str, str] = {}
-    # A field's own name comes second, so that one mapping serves files of either kind.
-    for field, spelling in [*columns, *((field, field) for field in wanted)]:
-        name = by_spelling.get(spelling, by_spelling.get(plain(spelling)))
-        if name is not None and (name not in found.values() or (field, spelling) in columns):
-            found.setdefault(field, name)
-    return found
+@lru_cache(maxsize=64)
+def match_columns(
+    names: tuple[str, ...], fields: tuple[str, ...], columns: tuple[tuple[str, str], ...] = ()
+) -> dict[str, str]:
+    """For each field that has a column, the column's name as the user spells it."""
+    check_columns(dict(columns))
+    spellings = {plain(name): name for name in reversed(names) if plain(name)}
+
+    def find(name: str) -> str | None:
+        return name if name in names else spellings.get(plain(name))
+
+    found = {field: name for field, theirs in columns if (name := find(theirs)) is not None}
+    # A field's own name still counts, so that one mapping serves files of either kind.
+    own = {field: name for field in fields if (name := find(field)) and name not in found.values()}
+    return own | found

@@ -32,6 +32,7 @@ def read_instances(
     if not instances:
         raise UserError(f"{source} holds no rows.")
     # An optional column may be absent, but a misspelt one would lose every label or picture.
+    names.difference_update((columns or {}).values())
     for field, name in (columns or {}).items():
         if field not in filled and (near := get_close_matches(name, names, n=1, cutoff=0.75)):
             raise UserError(f"{source} has no column '{name}'. Did you mean '{near[0]}'?")

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mfshve.data.readers.published import fewrel_rows, is_fewrel
-from mfshve.data.readers.row import OVERSIZED, Problem, Row
-from mfshve.data.readers.sources import is_oversized
+from mfshve.data.readers.row import Problem, Row
+from mfshve.data.readers.sources import Line
 from mfshve.errors import UserError
 
 
-def json_line_rows(lines: Iterable[tuple[int, str]], file: str) -> Iterator[Row]:
-    for number, line in lines:
-        if is_oversized(line):
-            yield Row({}, file, number, OVERSIZED)
+def json_line_rows(lines: Iterable[Line], file: str) -> Iterator[Row]:
+    for number, line, problem in lines:
+        if problem:
+            yield Row({}, file, number, problem)
         elif line.strip():
             try:
                 row = _row(json.loads(line.strip(), strict=False), file, number, "line")

@@ -101,8 +101,7 @@ def _folded(text: str) -> tuple[str, list[int]]:
 
 @lru_cache(maxsize=1 << 14)
 def _fold(character: str) -> str:
-    folded = unicodedata.normalize("NFKC", character).casefold().translate(_TYPOGRAPHY)
-    return unicodedata.normalize("NFD", folded)
+    return unicodedata.normalize("NFKC", character).casefold().translate(_TYPOGRAPHY)
 
 
 def _is_edge(text: str, at: int) -> bool:

@@ -4,18 +4,15 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mfshve.data.readers.row import OVERSIZED, Problem, Row
-from mfshve.data.readers.sources import is_oversized
+from mfshve.data.readers.row import Problem, Row
+from mfshve.data.readers.sources import Line
 
 _MISSHAPEN = (LookupError, TypeError, ValueError, AttributeError)
 
 
 def is_fewrel(document: dict[str, Any]) -> bool:
-    return any(
-        isinstance(records, list) and isinstance(record, dict) and "tokens" in record
-        for records in document.values()
-        for record in (records[:1] if isinstance(records, list) else ())
-    )
+    firsts = (records[0] for records in document.values() if isinstance(records, list) and records)
+    return any(isinstance(record, dict) and {"tokens", "h"} <= record.keys() for record in firsts)
 
 
 def fewrel_rows(document: dict[str, Any], file: str) -> Iterator[Row]:
@@ -32,12 +29,12 @@ def fewrel_rows(document: dict[str, Any], file: str) -> Iterator[Row]:
             yield Row(values, file, number, problem, f"{relation} row", published=True)
 
 
-def mnre_rows(lines: Iterable[tuple[int, str]], file: str) -> Iterator[Row]:
-    for number, line in lines:
-        if is_oversized(line):
-            yield Row({}, file, number, OVERSIZED)
+def mnre_rows(lines: Iterable[Line], file: str) -> Iterator[Row]:
+    for number, line, problem in lines:
+        if problem:
+            yield Row({}, file, number, problem)
         elif line.strip():
-            values, problem = {}, None
+            values = {}
             try:
                 record = ast.literal_eval(line.strip())
                 values = _values(record["token"], record["h"]["pos"], record["t"]["pos"])

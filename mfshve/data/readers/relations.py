@@ -1,22 +1,43 @@
 """Names and descriptions of relations."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import yaml
 
 from mfshve.data.instance import NO_RELATION, RelationText
-from mfshve.data.readers.json_rows import parse_json
-from mfshve.data.readers.sources import opened
+from mfshve.data.readers.cells import as_label, as_optional
+from mfshve.data.readers.columns import match_columns
+from mfshve.data.readers.formats import file_rows
+from mfshve.data.readers.header import Wanted
+from mfshve.data.readers.json_rows import json_document_rows, parse_json
+from mfshve.data.readers.row import BadRow, Row
+from mfshve.data.readers.sources import data_files, opened, suffix
+from mfshve.errors import UserError
+
+_FIELDS = ("relation", "name", "description")
+_FEWREL_PLACEHOLDER = "No description defined"
 
 
 def read_relations(source: str) -> dict[str, RelationText]:
-    with opened(source) as stream:
-        document = parse_json(stream.read(), source)
-    return {
-        label: RelationText(relation_text(label, {}).name, entry)
-        if isinstance(entry, str)
-        else RelationText(entry[0], "" if entry[1] == "No description defined" else entry[1])
-        for label, entry in document.items()
-    }
+    """Read a JSON or YAML mapping by label, or a table with relation, name and description.
+
+    A mapping's value is a description, `[name, description]` as in FewRel's `pid2name.json`, or
+    `{"name": ..., "description": ...}`.
+    """
+    known: dict[str, RelationText] = {}
+    for file in data_files(source):
+        for row in _rows(file):
+            try:
+                label, text = _entry(row)
+                if known.setdefault(label, text) != text:
+                    raise BadRow("bad_value", f"'{label}' is described twice, differently.")
+            except BadRow as bad:
+                raise BadRow(bad.status, bad.cause, row.where) from None
+    if not known:
+        raise UserError(f"{source} describes no relation.")
+    return known
 
 
 def relation_text(label: str, known: Mapping[str, RelationText]) -> RelationText:
@@ -30,3 +51,45 @@ def relation_text(label: str, known: Mapping[str, RelationText]) -> RelationText
     name = re.sub(r"(?<=[a-z])[A-Z](?![A-Z])", lambda hump: f" {hump[0].lower()}", name)
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return RelationText(" ".join(name.replace("_", " ").split()) or label)
+
+
+def _rows(file: str) -> Iterator[Row]:
+    with opened(file) as stream:
+        if suffix(file) == ".json":
+            document = parse_json(stream.read(), file)
+        elif suffix(file) in (".yaml", ".yml"):
+            document = _parse_yaml(stream.read(), file)
+        else:
+            yield from file_rows(stream, file, Wanted(_FIELDS, ("relation",), {}))
+            return
+    if not isinstance(document, dict):
+        yield from json_document_rows(document or [], file)
+        return
+    for number, (label, entry) in enumerate(document.items(), 1):
+        if isinstance(entry, list) and len(entry) in (1, 2):
+            entry = dict(zip(_FIELDS[1:], entry, strict=False))
+        elif not (isinstance(entry, dict) and match_columns(tuple(entry), _FIELDS[1:])):
+            entry = {"description": entry or None}
+        yield Row(entry | {"relation": label}, file, number, unit="entry")
+
+
+def _parse_yaml(content: bytes, file: str) -> Any:
+    try:
+        # This loader leaves all scalars text, so that the labels 007 and "on" stay what they are.
+        return yaml.load(content, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise UserError(f"{file} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _entry(row: Row) -> tuple[str, RelationText]:
+    if row.problem:
+        raise BadRow(*row.problem)
+    found = match_columns(tuple(row.values), _FIELDS)
+    cells = {field: row.values[name] for field, name in found.items()}
+    if (label := as_label(cells.pop("relation", None))) is None:
+        raise BadRow("bad_value", "the relation is missing.")
+    if not cells:
+        raise BadRow("bad_value", "there is neither a name nor a description column.")
+    name, description = (as_optional(field, cells.get(field)) or "" for field in _FIELDS[1:])
+    description = "" if description == _FEWREL_PLACEHOLDER else description
+    return label, RelationText(name or relation_text(label, {}).name, description)

@@ -2,19 +2,27 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
 from mfshve import fetch, files
-from mfshve.data.readers.row import MAX_ROW_CHARACTERS
+from mfshve.data.readers.row import MAX_ROW_CHARACTERS, OVERSIZED, Problem
 from mfshve.errors import UserError
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    problem: Problem | None = None
 
 
 def suffix(file: str) -> str:
@@ -56,15 +64,17 @@ def peek(stream: IO[bytes], size: int) -> bytes:
     return start
 
 
-def numbered_lines(stream: IO[bytes], encoding: str) -> Iterator[tuple[int, str]]:
-    """Lines with their endings. An oversized one is cut off just past the limit."""
-    text = io.TextIOWrapper(stream, encoding, errors="replace", newline="")
-    for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS + 3), ""), 1):
-        rest = line
-        while rest and rest[-1] not in "\r\n":
-            rest = text.readline(MAX_ROW_CHARACTERS)
-        yield number, line.removeprefix("\ufeff")  # on any line, as files get concatenated
-
-
-def is_oversized(line: str) -> bool:
-    return len(line) > MAX_ROW_CHARACTERS and len(line.rstrip("\r\n")) > MAX_ROW_CHARACTERS
+def numbered_lines(stream: IO[bytes], encoding: str) -> Iterator[Line]:
+    """Lines with their endings. No more of an oversized one than the limit is ever in memory."""
+    text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+    undecodable = Problem("malformed", f"the row is not valid {encoding}. Save the file as UTF-8.")
+    size = MAX_ROW_CHARACTERS + len("\r\n")
+    for number, line in enumerate(iter(lambda: text.readline(size), ""), 1):
+        if len(line) > MAX_ROW_CHARACTERS and len(line.rstrip("\r\n")) > MAX_ROW_CHARACTERS:
+            while line and line[-1] not in "\r\n":
+                line = text.readline(size)
+            yield Line(number, "\n", OVERSIZED)
+        elif not line.isascii() and _UNDECODED.search(line):
+            yield Line(number, _UNDECODED.sub("\ufffd", line), undecodable)
+        else:
+            yield Line(number, line.removeprefix("\ufeff"))  # on any line, as files get joined

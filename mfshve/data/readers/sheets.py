@@ -1,0 +1,45 @@
+"""Rows of spreadsheets."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from mfshve.data.readers.header import SEARCHED_ROWS, Header, Wanted
+from mfshve.data.readers.row import Row
+from mfshve.errors import UserError
+
+
+def sheet_rows(stream: IO[bytes], file: str, wanted: Wanted) -> Iterator[Row]:
+    """The rows of every visible sheet that has a header; others hold notes and the like."""
+    has_header, first_row = False, ""
+    for name, rows in _sheets(stream, file):
+        top = list(islice(rows, SEARCHED_ROWS))
+        first_row = first_row or ", ".join(map(str, next(filter(any, top), ())))
+        if (best := wanted.best(top)) is None:
+            continue
+        has_header, header = True, Header(top[best], wanted, file)
+        for number, cells in enumerate(chain(top[best + 1 :], rows), best + 2):
+            if not header.is_filler(cells):
+                values = header.values(list(map(_as_typed, cells)))
+                yield Row(values, file, number, unit=f"sheet '{name}', row")
+    if first_row and not has_header:
+        raise wanted.absent(file, first_row)
+
+
+def _sheets(stream: IO[bytes], file: str) -> Iterator[tuple[str, Iterator[list[Any]]]]:
+    try:
+        book = CalamineWorkbook.from_filelike(stream)
+        for about in book.sheets_metadata:
+            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+                sheet = book.get_sheet_by_name(about.name)
+                if sheet.start is not None:
+                    yield about.name, sheet.iter_rows()
+    except CalamineError as error:
+        raise UserError(f"Cannot read {file} as a spreadsheet: {error}") from error
+
+
+def _as_typed(cell: Any) -> Any:
+    """A sheet stores every number as a float, so that the id 7 would come out as 7.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16 else cell
