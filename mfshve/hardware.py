@@ -26,3 +26,10 @@ def compute_dtype(device: torch.device, precision: Precision = "auto") -> torch.
 def autocast(device: torch.device, precision: Precision = "auto") -> AbstractContextManager[object]:
     enabled = compute_dtype(device, precision) == torch.bfloat16
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+def to_device(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Move a tensor without making the host wait for a GPU's queue."""
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)

@@ -1,0 +1,146 @@
+"""Accuracy over episodes. Each sentence is encoded once, and episodes are scored in batches."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import AfterValidator, Field
+from torch import Tensor
+
+from mfshve.data.corpus import Corpus
+from mfshve.data.episodes import Episodes, EpisodeSampler
+from mfshve.errors import UserError
+from mfshve.hardware import Precision
+from mfshve.inputs import Inputs, encode_instances, encode_relations, take
+from mfshve.models.base import FewShotModel, Support
+from mfshve.settings import Settings
+
+_ROWS_PER_BATCH = {"cpu": 512, "cuda": 32768}
+
+
+class Setting(NamedTuple):
+    ways: int
+    shots: int
+
+    @classmethod
+    def parse(cls, name: str) -> "Setting":
+        match = re.fullmatch(r"(\d+)-(\d+)", name)
+        if not match or int(match[1]) < 2:
+            raise ValueError(f"'{name}' is not ways-shots with at least 2 ways, such as 5-1")
+        return cls(int(match[1]), int(match[2]))
+
+    def __str__(self) -> str:
+        return f"{self.ways}-{self.shots}"
+
+
+SettingName = Annotated[str, AfterValidator(lambda name: str(Setting.parse(name)))]
+
+
+class EvalSettings(Settings):
+    settings: tuple[SettingName, ...] = Field(("5-1", "5-5"), min_length=1)
+    episodes: int = Field(10_000, ge=2)
+    max_rows: int | None = Field(None, ge=2)
+    relation_texts: bool = True
+    precision: Precision = "auto"
+
+
+def require_supported(model: FewShotModel | type[FewShotModel], setting: Setting) -> None:
+    if setting.shots == 0 and not model.needs.zero_shot:
+        raise UserError(f"This model cannot score {setting}: it needs examples of each relation.")
+    if isinstance(model, FewShotModel):
+        needs, trained = model.needs, Setting(model.dimensions.ways, model.dimensions.shots)
+        if (needs.fixed_ways and setting.ways != trained.ways) or (
+            needs.fixed_shots and setting.shots != trained.shots
+        ):
+            raise UserError(f"This model is tied to {trained}, as trained; it cannot do {setting}.")
+
+
+class Evaluator:
+    """A model's features for one corpus, from which any number of episodes can be scored."""
+
+    def __init__(
+        self,
+        model: FewShotModel,
+        inputs: Inputs,
+        *,
+        seed: int = 0,
+        controls: bool = True,
+        precision: Precision = "auto",
+        on_progress: Callable[[int], None] | None = None,
+    ) -> None:
+        self.model, self.inputs, self.seed = model.eval(), inputs, seed
+        evidence = inputs.evidence
+        variants = {"accuracy": evidence.entry_of_row}
+        if controls and len(evidence) > 1:
+            variants["no_images"] = np.zeros_like(evidence.entry_of_row)
+            variants["shuffled_images"] = evidence.shuffled(seed)
+        encoded = encode_instances(model, inputs, list(variants.values()), precision, on_progress)
+        self.features = dict(zip(variants, encoded, strict=True))
+        self.relations, self.has_text = encode_relations(model, inputs.texts, precision)
+
+    def draw(self, setting: Setting, count: int) -> Episodes:
+        require_supported(self.model, setting)
+        return EpisodeSampler(self.inputs.corpus, *setting, 1, self.seed).draw(range(count))
+
+    def measure(self, episodes: Episodes) -> dict[str, float]:
+        """Accuracy with its 95% interval over episodes, and the controls' accuracy; in percent."""
+        result = {}
+        for variant in self.features:
+            correct = self.predict(episodes, variant) == np.arange(episodes.relations.shape[1])
+            per_episode = 100 * correct.mean(axis=1)
+            result[variant] = round(float(per_episode.mean()), 2)
+            if variant == "accuracy":
+                result["ci95"] = round(interval(per_episode), 2)
+        return result
+
+    def predict(self, episodes: Episodes, variant: str = "accuracy") -> np.ndarray:
+        """(E, N) the class chosen for each class's query."""
+        return torch.cat([part.argmax(-1) for part in self.logits(episodes, variant)]).cpu().numpy()
+
+    @torch.no_grad()
+    def logits(self, episodes: Episodes, variant: str = "accuracy") -> Iterator[Tensor]:
+        """(E, N * Q, N), a batch of episodes at a time."""
+        model, features = self.model, self.features[variant]
+        rows = episodes.support[0].size + episodes.queries[0].size
+        size = max(1, _ROWS_PER_BATCH.get(model.device.type, 512) // rows)
+        batches = (torch.from_numpy(part).to(model.device).split(size) for part in episodes)
+        for relations, examples, queries in zip(*batches, strict=True):
+            support = Support(
+                take(features, examples),
+                torch.ones_like(examples, dtype=torch.bool),
+                take(self.relations, relations),
+                self.has_text[relations],
+            )
+            logits = model.score(model.summarise(support), take(features, queries.flatten(1)))
+            if logits.isnan().any():
+                raise UserError("The model's scores are not numbers: its training has diverged.")
+            yield logits
+
+
+def interval(values: np.ndarray | Sequence[float]) -> float:
+    """Half the width of the 95% interval of the mean."""
+    return float(1.96 * np.std(values, ddof=1) / np.sqrt(len(values)))
+
+
+def evaluate(
+    model: FewShotModel,
+    corpus: Corpus,
+    settings: EvalSettings,
+    seed: int = 0,
+    on_progress: Callable[[int], None] | None = None,
+) -> dict[str, dict[str, float]]:
+    """The results by setting, such as `{"5-1": {"accuracy": 91.2, "ci95": 0.4}}`."""
+    corpus = corpus.capped(settings.max_rows, seed)
+    if not settings.relation_texts:
+        corpus = Corpus(corpus.instances, corpus.pictures, {})
+    wanted = [Setting.parse(name) for name in settings.settings]
+    for setting in wanted:  # refuse before the slow part
+        require_supported(model, setting)
+        EpisodeSampler(corpus, *setting, 1, seed)
+    inputs = Inputs(model, corpus)
+    evaluator = Evaluator(
+        model, inputs, seed=seed, precision=settings.precision, on_progress=on_progress
+    )
+    return {str(s): evaluator.measure(evaluator.draw(s, settings.episodes)) for s in wanted}

@@ -1,0 +1,17 @@
+"""The `model` section of the config."""
+
+from typing import Any
+
+from pydantic import Field
+
+from mfshve.settings import Settings
+
+
+class ModelSettings(Settings):
+    name: str = "mfs-hve-plus"
+    encoder: str = "google-bert/bert-base-uncased"
+    objects: int = Field(2, ge=0, le=20)
+    curvature: float = Field(1.0, ge=0, le=100)
+    object_vectors: str = "encoder"
+    max_length: int = Field(128, ge=48)
+    options: dict[str, Any] = Field(default_factory=dict)

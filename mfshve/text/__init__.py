@@ -1,0 +1,1 @@
+"""Tokenising, entity markup and the unpadded encoder."""

@@ -1,0 +1,1 @@
+"""Episodic training: one loop for every model, on one worker or many."""

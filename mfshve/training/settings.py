@@ -1,0 +1,33 @@
+"""The `train` section of the config. A model may bring defaults of its own."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from mfshve.settings import Settings
+
+
+class TrainSettings(Settings):
+    steps: int = Field(300, ge=0)
+    ways: int = Field(5, ge=2)
+    shots: int = Field(1, ge=1)
+    queries: int = Field(1, ge=1)
+    episodes: int = Field(1, ge=1)
+    """For each worker and step."""
+    lr: float | None = Field(None, gt=0)
+    """The encoder's. By default 4e-5 at BERT-base's width, and more for a narrower one."""
+    head_lr: float = Field(1e-4, gt=0)
+    scalar_lr: float = Field(1e-2, gt=0)
+    """For gates and temperatures, which have far to go."""
+    layer_decay: float = Field(1.0, gt=0, le=1)
+    frozen_share: float = Field(0.0, ge=0, le=1)
+    averaging: float = Field(0.0, ge=0)
+    weight_decay: float = Field(0.01, ge=0)
+    warmup_share: float = Field(0.06, ge=0, le=1)
+    max_grad_norm: float = Field(1.0, gt=0)
+    validations: int = Field(4, ge=1)
+    val_rows: int = Field(50, ge=2)
+    val_episodes: int = Field(1000, ge=2)
+    precision: Literal["auto", "bf16", "fp32"] = "auto"
+    workers: int = Field(1, ge=1)
+    max_failures: int = Field(3, ge=0)

@@ -1,0 +1,176 @@
+"""The training loop. It joins `torch.distributed` if a process group is there."""
+
+import json
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+import torch.distributed as dist
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from mfshve.data.corpus import Corpus
+from mfshve.data.episodes import EpisodeSampler
+from mfshve.errors import UserError
+from mfshve.evaluation import Evaluator, Setting
+from mfshve.fingerprint import fingerprint
+from mfshve.inputs import Inputs
+from mfshve.models.base import FewShotModel
+from mfshve.training.objective import Objective
+from mfshve.training.optimiser import build_optimiser, freeze_lower_layers, set_rates
+from mfshve.training.settings import TrainSettings
+
+_STEPS_PER_RECORD = 10
+
+
+class Record(NamedTuple):
+    """A point on the training curve."""
+
+    step: int
+    seconds: float
+    loss: float
+    val_accuracy: float | None
+    checkpoint_due: bool
+
+
+class Validation(NamedTuple):
+    corpus: Corpus
+    setting: Setting
+
+
+class Trainer:
+    """Everything random is a function of seed and step, so a resumed run is the same run."""
+
+    def __init__(
+        self,
+        model: FewShotModel,
+        corpus: Corpus,
+        validation: Validation | None,
+        settings: TrainSettings,
+        seed: int,
+    ) -> None:
+        self.model, self.settings, self.seed = model, settings, seed
+        self.rank, self.workers = 0, 1
+        if dist.is_initialized():
+            self.rank, self.workers = dist.get_rank(), dist.get_world_size()
+        freeze_lower_layers(model, settings.frozen_share)
+        sampler = EpisodeSampler(corpus, settings.ways, settings.shots, settings.queries, seed)
+        self.objective: nn.Module = Objective(
+            model, Inputs(model, corpus), sampler, settings.precision
+        )
+        if self.workers > 1:
+            self.objective = DistributedDataParallel(
+                self.objective, gradient_as_bucket_view=True, broadcast_buffers=False
+            )
+        self.optimiser = build_optimiser(model, settings)
+        self._validation = None
+        if validation and self.rank == 0:
+            rows = validation.corpus.capped(settings.val_rows, seed)
+            self._validation = Inputs(model, rows), validation.setting
+
+        frozen = {name for name, value in model.named_parameters() if not value.requires_grad}
+        self._live = {name: v for name, v in model.state_dict().items() if name not in frozen}
+        averaged = [n for n in self._live if settings.averaging and n.startswith("encoder.")]
+        # Starting from the pretrained weights, the average also keeps a share of them.
+        self._average = {name: self._live[name].clone() for name in averaged}
+        self._best: dict[str, Tensor] = {}
+        self.history: list[Record] = []
+
+    def run(self) -> Iterator[Record]:
+        """Train to the end, yielding every few steps. `save` belongs where a checkpoint is due."""
+        total, parts = self.settings.steps, self.settings.validations
+        checkpoints = {math.ceil(total * part / parts) for part in range(1, parts + 1)}
+        done, spent = self.history[-1][:2] if self.history else (0, 0.0)
+        started, losses = time.monotonic() - spent, []
+        for step in range(done + 1, total + 1):
+            losses.append(self.step(step - 1))
+            due = step in checkpoints
+            if due or step % _STEPS_PER_RECORD == 0:
+                loss = self._checked_mean(losses, step)
+                accuracy = self._validate() if due else None
+                self.history.append(Record(step, time.monotonic() - started, loss, accuracy, due))
+                losses = []
+                yield self.history[-1]
+
+    def step(self, step: int) -> Tensor:
+        """One update. The loss stays on its device, so that the host never waits for it."""
+        settings = self.settings
+        torch.manual_seed(int(fingerprint(self.seed, step, self.rank), 16))
+        first = (step * self.workers + self.rank) * settings.episodes
+        self.objective.train()
+        loss = self.objective(range(first, first + settings.episodes))
+        loss.backward()
+        norm = nn.utils.clip_grad_norm_(self.model.parameters(), settings.max_grad_norm)
+        set_rates(self.optimiser, step, settings)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        for name, average in self._average.items():
+            average.lerp_(self._live[name], min(1.0, 1 / (settings.averaging * settings.steps)))
+        return loss.detach() + 0 * norm  # a non-finite gradient shows at once
+
+    def finish(self) -> FewShotModel:
+        """The model with its best weights on validation, or its last ones without validation."""
+        self._assign(self._best or self._average)
+        return self.model.eval()
+
+    def save(self, folder: Path) -> None:
+        groups = {"live": self._live, "average": self._average, "best": self._best}
+        for index, state in self.optimiser.state_dict()["state"].items():
+            groups[str(index)] = state
+        tensors = {f"{g}/{name}": v for g, values in groups.items() for name, v in values.items()}
+        save_file(tensors, folder / "state.safetensors")
+        (folder / "history.json").write_text(json.dumps(self.history))
+
+    def restore(self, folder: Path) -> None:
+        groups: dict[str, dict[str, Tensor]] = {}
+        for key, values in load_file(folder / "state.safetensors").items():
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = values.to(self.model.device, copy=True)
+        self._assign(groups.pop("live"))
+        self._average, self._best = groups.pop("average", {}), groups.pop("best", {})
+        state = {int(index): values for index, values in groups.items()}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
+        self.history = [Record(*row) for row in json.loads((folder / "history.json").read_text())]
+
+    def _checked_mean(self, losses: list[Tensor], step: int) -> float:
+        mean = torch.stack(losses).mean() / self.workers
+        if self.workers > 1:
+            dist.all_reduce(mean)  # so that all workers stop together
+        if not mean.isfinite():
+            raise UserError(
+                f"Training diverged: the loss or its gradient was not finite by step {step}. "
+                "Lower train.lr or train.head_lr."
+            )
+        return float(mean)
+
+    def _validate(self) -> float | None:
+        if self._validation is None:
+            return None
+        inputs, setting = self._validation
+        with self._averaged():
+            evaluator = Evaluator(
+                self.model, inputs, seed=self.seed, controls=False, precision=self.settings.precision
+            )
+            episodes = evaluator.draw(setting, self.settings.val_episodes)
+            accuracy = evaluator.measure(episodes)["accuracy"]
+            if all(accuracy >= (record.val_accuracy or 0) for record in self.history):
+                self._best = {name: value.to("cpu", copy=True) for name, value in self._live.items()}
+        return accuracy
+
+    @contextmanager
+    def _averaged(self) -> Iterator[None]:
+        current = {name: self._live[name].clone() for name in self._average}
+        self._assign(self._average)
+        try:
+            yield
+        finally:
+            self._assign(current)
+
+    def _assign(self, weights: dict[str, Tensor]) -> None:
+        for name, values in weights.items():
+            self._live[name].copy_(values)
