@@ -26,7 +26,7 @@ def _contents() -> Iterator[tuple[str, bytes]]:
         yield _picture_path(name), jpeg
     source = yaml.safe_load(resources.files(__package__).joinpath("sentences.yaml").read_bytes())
     yield "queries.jsonl", _jsonl(_rows(source.pop("queries")))
-    descriptions = {}
+    descriptions: dict[str, str] = {}
     for split, relations in source.items():
         groups = [_rows(about["sentences"], relation=name) for name, about in relations.items()]
         descriptions |= {name: about["description"] for name, about in relations.items()}

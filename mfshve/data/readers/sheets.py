@@ -1,10 +1,17 @@
 """Rows of spreadsheets."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from mfshve.data.readers.header import SEARCHED_ROWS, Header, Wanted
 from mfshve.data.readers.row import Row
@@ -33,11 +40,29 @@ def _sheets(stream: IO[bytes], file: str) -> Iterator[tuple[str, Iterator[list[A
         book = CalamineWorkbook.from_filelike(stream)
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-                sheet = book.get_sheet_by_name(about.name)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
                 if sheet.start is not None:
-                    yield about.name, sheet.iter_rows()
+                    yield about.name, _unmerged_rows(sheet)
     except CalamineError as error:
         raise UserError(f"Cannot read {file} as a spreadsheet: {error}") from error
+
+
+def _unmerged_rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """A cell merged over several rows, such as a label beside its examples, holds for each."""
+    _, first_column = sheet.start or (0, 0)
+    merged = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged[top].append((column - first_column, bottom))
+    carried: list[tuple[int, int, Any]] = []
+    for index, cells in enumerate(sheet.iter_rows()):
+        carried = [(at, last, value) for at, last, value in carried if last >= index]
+        if any(cell != "" for cell in cells):
+            for at, _, value in carried:
+                cells[at] = value
+        carried += [
+            (at, last, cells[at]) for at, last in merged.pop(index, ()) if 0 <= at < len(cells)
+        ]
+        yield cells
 
 
 def _as_typed(cell: Any) -> Any:
