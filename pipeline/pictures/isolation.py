@@ -1,0 +1,102 @@
+"""Run a function in a child process, so that a crash or an endless loop costs only one call."""
+
+import faulthandler
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+_READY = "ready"
+
+
+class Crashed(Exception):
+    """The same call ended two processes in a row."""
+
+
+class Isolated:
+    """Calls `function` in a child that is replaced when it dies, and that ends with its parent."""
+
+    def __init__(self, function: Callable[..., Any], seconds_per_call: float) -> None:
+        self._setup = (function, seconds_per_call)
+        self._child: Any = None
+        self._lock = threading.Lock()
+
+    def __call__(self, *arguments: Any) -> Any:
+        with self._lock:
+            for _ in range(2):  # the first death may have had another cause
+                if self._child is None:
+                    self._start()
+                try:
+                    succeeded, result = self._ask(arguments)
+                except (EOFError, OSError, pickle.UnpicklingError):
+                    code = self.close()
+                    continue
+                if succeeded:
+                    return result
+                raise result
+        raise Crashed(f"the process ended with status {code}")
+
+    def close(self) -> int | None:
+        child, self._child = self._child, None
+        if child is None:
+            return None
+        child.kill()
+        with suppress(OSError):
+            child.stdin.close()
+        child.stdout.close()
+        return int(child.wait())
+
+    def _start(self) -> None:
+        self._child = subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                __file__,
+            ],  # as a script, it imports only what the function needs
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        try:
+            self._ask(self._setup)
+        except (EOFError, OSError) as error:  # not to be blamed on a call
+            raise RuntimeError(f"A helper process did not start: status {self.close()}") from error
+
+    def _ask(self, message: Any) -> Any:
+        pickle.dump(message, self._child.stdin, pickle.HIGHEST_PROTOCOL)
+        self._child.stdin.flush()
+        return pickle.load(self._child.stdout)
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not get among the replies
+
+    def reply(message: Any) -> None:
+        pickle.dump(message, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
+
+    function, seconds = pickle.load(sys.stdin.buffer)
+    reply(_READY)
+    while True:
+        arguments = pickle.load(sys.stdin.buffer)
+        faulthandler.dump_traceback_later(seconds, exit=True)  # works even inside C code
+        try:
+            result = True, function(*arguments)
+        except MemoryError:
+            os._exit(1)
+        except Exception as error:
+            result = False, error
+        faulthandler.cancel_dump_traceback_later()
+        reply(result)
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the parent has gone
+        _serve()

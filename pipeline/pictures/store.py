@@ -1,0 +1,147 @@
+"""Pictures by content hash, and tables about them that only ever grow.
+
+Every file is written once, under a name of its own, so jobs share a store without locks.
+"""
+
+import json
+import time
+import uuid
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as pads
+import pyarrow.parquet as pq
+
+from mfshve import files
+from mfshve.errors import UserError
+
+FORMAT = 1
+
+# Short jobs lose little when killed, and long ones leave few files.
+_FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 2, 60
+_MOST_BUFFERED_BYTES = 32 << 20
+
+
+class Store:
+    def __init__(self, root: str) -> None:
+        self.root = files.absolute(root)
+        self._marker = files.join(self.root, "store.json")
+        try:
+            self._exists = files.exists(self._marker)
+            found = json.loads(files.read_bytes(self._marker))["format"] if self._exists else FORMAT
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise UserError(f"Cannot open the store {self.root}: {error}") from error
+        if found != FORMAT:
+            raise UserError(
+                f"The store {self.root} has format {found}, and this version of mfshve reads "
+                f"format {FORMAT}. Upgrade mfshve, or set `store` to another place."
+            )
+
+    def create(self) -> None:
+        if not self._exists:
+            files.write_bytes(self._marker, json.dumps({"format": FORMAT}).encode())
+            self._exists = True
+
+    def put(self, image_id: str, content: bytes) -> None:
+        path = self._picture_path(image_id)
+        filesystem, inner = files.locate(path)
+        if filesystem.type_name != "s3":
+            files.write_bytes(path, content)
+            return
+        # An upload is whole or absent as it is, and a rename would triple the requests.
+        try:
+            with filesystem.open_output_stream(inner, compression=None) as stream:
+                stream.write(content)
+        except OSError as error:
+            raise UserError(f"Cannot write {path}: {error}") from error
+
+    def get(self, image_id: str) -> bytes:
+        try:
+            return files.read_bytes(self._picture_path(image_id))
+        except UserError as error:
+            raise UserError(
+                f"{error} Every node must see the store. If pictures were deleted from it, "
+                "delete its `sources` folder too, and they are fetched again."
+            ) from None
+
+    def table(self, *path: str) -> "Table":
+        return Table(files.join(self.root, *path))
+
+    def _picture_path(self, image_id: str) -> str:
+        return files.join(self.root, "pictures", image_id[:2], image_id)
+
+
+class Table:
+    """A folder of Parquet files whose first column is the key. A key may occur more than once."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._buffer: list[pa.Table] = []
+        self._buffered_bytes = 0
+
+    def batches(
+        self, keys: Collection[str], columns: list[str] | None = None, by: str | None = None
+    ) -> Iterator[pa.RecordBatch]:
+        """The rows that have one of `keys` in the first column, or in `by`; oldest first."""
+        filesystem, inner = files.locate(self.folder)
+        names = files.names_in(self.folder) if keys else []
+        if not (parts := [f"{inner}/{name}" for name in names if name.endswith(".parquet")]):
+            return
+        try:
+            dataset = pads.dataset(parts, filesystem=filesystem)
+            wanted = pc.field(by or dataset.schema.names[0]).isin(pa.array(list(keys), pa.string()))
+            for batch in dataset.to_batches(columns=columns, filter=wanted, batch_size=4096):
+                if batch.num_rows:
+                    yield batch
+        except (OSError, pa.ArrowException) as error:
+            raise UserError(
+                f"Cannot read {self.folder}: {error} A damaged file there may be deleted, "
+                "and its work is then done again."
+            ) from error
+
+    def rows(
+        self, keys: Collection[str], columns: list[str] | None = None, by: str | None = None
+    ) -> Iterator[Any]:
+        for batch in self.batches(keys, columns, by):
+            yield from batch.to_pylist()
+
+    def add(self, rows: pa.Table) -> None:
+        """Hold rows for the next `flush`."""
+        if rows.num_rows:
+            self._buffer.append(rows)
+            self._buffered_bytes += rows.nbytes
+
+    @property
+    def is_full(self) -> bool:
+        return self._buffered_bytes >= _MOST_BUFFERED_BYTES
+
+    def flush(self) -> None:
+        buffered, self._buffer, self._buffered_bytes = self._buffer, [], 0
+        if buffered:
+            name = f"{time.time_ns():020d}-{uuid.uuid4().hex[:8]}.parquet"
+            with files.writing(files.join(self.folder, name)) as stream:
+                pq.write_table(pa.concat_tables(buffered), stream, use_dictionary=False)
+
+
+@contextmanager
+def saving(*tables: Table) -> Iterator[Callable[[], None]]:
+    """Yields a function to call after adding rows, which flushes now and then. So does leaving."""
+    wait, last = _FIRST_WAIT_SECONDS, time.monotonic()
+
+    def flush() -> None:
+        for table in tables:
+            table.flush()
+
+    def flush_if_due() -> None:
+        nonlocal wait, last
+        if time.monotonic() - last >= wait or any(table.is_full for table in tables):
+            flush()
+            wait, last = min(2 * wait, _LONGEST_WAIT_SECONDS), time.monotonic()
+
+    try:
+        yield flush_if_due
+    finally:
+        flush()
