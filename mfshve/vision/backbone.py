@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ from PIL import Image
 from torch import Tensor, nn
 
 from mfshve.errors import suggestion
+from mfshve.vision import winograd
 from mfshve.vision.batches import map_by_shape
 from mfshve.vision.engine import Engine
-from mfshve.vision.loading import load_transformers, model_file
+from mfshve.vision.loading import load_transformers, model_file, process
 from mfshve.vision.settings import local_path
 
-Transform = Callable[[Image.Image], Tensor]
+Transform = Callable[[np.ndarray], Tensor]
 TORCHVISION = "torchvision/"
 
 
@@ -64,14 +66,17 @@ class Backbone:
         network, self._transform = _load(engine.settings.backbone)
         self._engine = engine
         self._regions = regions
-        self._forward = engine.eager(network)
-        self.dimension = len(self([np.zeros((64, 64, 3), np.uint8)])[0][0])
+        example = self._transform(np.zeros((64, 64, 3), np.uint8))[None]
+        # Attention is matrix products, in which PyTorch is as fast and starts sooner.
+        plain = any(isinstance(module, nn.BatchNorm2d) for module in network.modules())
+        self._forward = engine.fastest(network, example) if plain else engine.eager(network)
+        self.dimension = self._forward(example)[0].shape[1]
 
     def __call__(
         self, pictures: Sequence[np.ndarray]
     ) -> list[tuple[np.ndarray, np.ndarray | None]]:
-        inputs = [self._transform(Image.fromarray(pixels)) for pixels in pictures]
-        return map_by_shape(self._embed, inputs, self._engine.batch_size)
+        inputs = [self._transform(pixels) for pixels in pictures]
+        return map_by_shape(self._embed, inputs, self._engine.batch_size(winograd.BATCH_SIZE))
 
     def _embed(self, batch: Tensor) -> list[tuple[np.ndarray, np.ndarray | None]]:
         pooled, regions = self._forward(batch)
@@ -89,10 +94,7 @@ def _load(name: str) -> tuple[Features, Transform]:
     # ViT's pooling layer is not in its classification checkpoints, and would be random.
     options = {"add_pooling_layer": False} if config["model_type"] in ("vit", "deit") else {}
     model, processor = load_transformers(name, "AutoModel", **options)
-    return (
-        TransformersFeatures(model),
-        lambda image: processor(images=image, return_tensors="pt").pixel_values[0],
-    )
+    return TransformersFeatures(model), partial(process, processor)
 
 
 def _load_timm(name: str) -> tuple[Features, Transform]:
@@ -100,8 +102,14 @@ def _load_timm(name: str) -> tuple[Features, Transform]:
 
     source = f"local-dir:{folder}" if (folder := local_path(name)) else f"hf-hub:{name}"
     model = timm.create_model(source, pretrained=True, num_classes=0)
-    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
-    return TimmFeatures(model), transform
+    config = timm.data.resolve_model_data_config(model)
+    _, height, width = config["input_size"]
+    if config["crop_mode"] == "center" and height == width:
+        scaled = int(height / config["crop_pct"])
+        how = config["interpolation"], config["mean"], config["std"]
+        return TimmFeatures(model), _centre_crop(scaled, height, *how)
+    transform = timm.data.create_transform(**config)
+    return TimmFeatures(model), lambda pixels: transform(Image.fromarray(pixels))
 
 
 def _load_torchvision(name: str) -> tuple[Features, Transform]:
@@ -120,4 +128,23 @@ def _load_torchvision(name: str) -> tuple[Features, Transform]:
         trunk = model.features
     else:
         raise ValueError("only ResNets, RegNets, EfficientNets and MobileNets come from torchvision")
-    return TorchvisionFeatures(trunk), weights.transforms()
+    preset = weights.transforms()
+    how = preset.interpolation.value, preset.mean, preset.std
+    return TorchvisionFeatures(trunk), _centre_crop(*preset.resize_size, *preset.crop_size, *how)
+
+
+def _centre_crop(
+    scaled: int, side: int, interpolation: str, mean: Sequence[float], std: Sequence[float]
+) -> Transform:
+    """The usual evaluation transform, on tensors of bytes: several times as fast as in Pillow."""
+    from torchvision.transforms import v2
+
+    transform = v2.Compose(
+        [
+            v2.Resize(scaled, v2.InterpolationMode(interpolation)),
+            v2.CenterCrop(side),
+            v2.ToDtype(torch.float32, scale=True),
+            v2.Normalize(mean, std),
+        ]
+    )
+    return lambda pixels: transform(torch.from_numpy(pixels.copy()).permute(2, 0, 1))

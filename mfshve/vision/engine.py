@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from mfshve.hardware import best_device, compute_dtype
 from mfshve.vision.settings import VisionSettings
+from mfshve.vision.winograd import use_winograd
 
 Forward = Callable[[Tensor], tuple[Tensor, ...]]
 # A smaller network never earns back the seconds that compiling it takes.
@@ -28,10 +29,10 @@ class Engine:
         device = best_device() if device is None else torch.device(device)
         return cls(settings, device, compute_dtype(device, settings.precision))
 
-    @property
-    def batch_size(self) -> int:
-        # One picture's activations stay in a CPU's cache, and a batch's do not.
-        return 1 if self.device.type == "cpu" else self.settings.batch_size
+    def batch_size(self, on_cpu: int = 1) -> int:
+        """Small on a CPU, where one picture's activations stay in cache and a batch's do not."""
+        size = self.settings.batch_size
+        return min(size, on_cpu) if self.device.type == "cpu" else size
 
     def eager(self, network: nn.Module) -> Forward:
         """`network` in PyTorch, channels last. It takes (B, 3, H, W) and returns fp32 tensors."""
@@ -50,15 +51,20 @@ class Engine:
         return forward
 
     def fastest(self, network: nn.Module, example: Tensor, any_size: bool = False) -> Forward:
-        """As `eager`, but compiled by OpenVINO where that pays."""
+        """As `eager`, but compiled by OpenVINO where that pays. `example` is one input."""
         large = sum(weight.numel() for weight in network.parameters()) >= WORTH_COMPILING
         wanted = {"auto": large, "openvino": True, "torch": False}[self.settings.engine]
         if not wanted or self.device.type != "cpu":
             return self.eager(network)
         openvino = _import_openvino()
-        shape = [-1, 3, -1, -1] if any_size else [-1, *example.shape[1:]]
+        network.eval().requires_grad_(False)
+        if self.dtype == torch.float32 and not any_size:
+            use_winograd(network, example)
+        example = example.permute(0, 2, 3, 1)
+        shape = [-1, -1, -1, 3] if any_size else [-1, *example.shape[1:]]
         with warnings.catch_warnings(action="ignore"):
-            model = openvino.convert_model(network.eval(), example_input=example, input=shape)
+            traced = torch.jit.trace(FromRows(network).eval(), example, check_trace=False)
+            model = openvino.convert_model(traced, example_input=example, input=shape)
         options = {
             "INFERENCE_NUM_THREADS": torch.get_num_threads(),
             "INFERENCE_PRECISION_HINT": "bf16" if self.dtype == torch.bfloat16 else "f32",
@@ -66,7 +72,23 @@ class Engine:
             "ENABLE_CPU_PINNING": False,
         }
         compiled = openvino.compile_model(model, "CPU", options)
-        return lambda batch: tuple(map(torch.from_numpy, compiled(batch.numpy()).to_tuple()))
+
+        def forward(batch: Tensor) -> tuple[Tensor, ...]:
+            outputs = compiled(batch.permute(0, 2, 3, 1).contiguous().numpy())
+            return tuple(map(torch.from_numpy, outputs.to_tuple()))
+
+        return forward
+
+
+class FromRows(nn.Module):
+    """Takes (B, H, W, 3), the order in which pixels arrive and in which OpenVINO computes."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pixels: Tensor) -> Any:
+        return self.network(pixels.permute(0, 3, 1, 2))
 
 
 def _import_openvino() -> Any:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 
 import numpy as np
-from PIL import Image
 from torch import Tensor, nn
 
 from mfshve.vision.batches import map_by_shape
 from mfshve.vision.engine import Engine
-from mfshve.vision.loading import load_transformers
+from mfshve.vision.loading import load_transformers, process
 from mfshve.vision.picture import Detection
 
 # The default of transformers' pipeline.
@@ -38,11 +37,8 @@ class HubDetector:
 
     def __call__(self, pictures: Sequence[np.ndarray]) -> list[tuple[Detection, ...]]:
         # One at a time, or the processor would pad them to a common size.
-        inputs = [
-            self._processor(images=Image.fromarray(pixels), return_tensors="pt").pixel_values[0]
-            for pixels in pictures
-        ]
-        return map_by_shape(self._detect, inputs, self._engine.batch_size)
+        inputs = [process(self._processor, pixels) for pixels in pictures]
+        return map_by_shape(self._detect, inputs, self._engine.batch_size())
 
     def _detect(self, batch: Tensor) -> list[tuple[Detection, ...]]:
         logits, boxes = self._forward(batch)

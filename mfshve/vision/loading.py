@@ -5,7 +5,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from huggingface_hub import hf_hub_download
+from PIL import Image
+from torch import Tensor
 
 from mfshve.errors import UserError
 from mfshve.vision.settings import local_path
@@ -48,3 +51,8 @@ def load_transformers(name: str, auto_class: str, **options: object) -> tuple[An
     source = str(local_path(name) or name)
     model = getattr(transformers, auto_class).from_pretrained(source, dtype="float32", **options)
     return model, transformers.AutoImageProcessor.from_pretrained(source)
+
+
+def process(processor: Any, pixels: np.ndarray) -> Tensor:
+    """A transformers image processor's input for its model, (3, H, W)."""
+    return processor(images=Image.fromarray(pixels), return_tensors="pt").pixel_values[0]

@@ -74,12 +74,13 @@ class Yolo:
         stride = max(int(network.stride.max()), 32)
         self._letterbox = LetterBox(settings.size, auto=True, stride=stride)
         trunk, self._boxes = split(network)
-        self._trunk = engine.fastest(trunk, torch.zeros(1, 3, 2 * stride, 3 * stride), True)
+        example = torch.zeros(1, 3, 2 * stride, 3 * stride, dtype=torch.uint8)
+        self._trunk = engine.fastest(trunk, example, any_size=True)
         self._boxes.to(engine.device, memory_format=torch.channels_last)
 
     def __call__(self, pictures: Sequence[np.ndarray]) -> list[tuple[Detection, ...]]:
         inputs = [torch.from_numpy(self._letterbox(image=pixels)) for pixels in pictures]
-        found = map_by_shape(self._detect, inputs, self._engine.batch_size)
+        found = map_by_shape(self._detect, inputs, self._engine.batch_size())
         return [
             self._detections(*candidates, padded.shape[:2], pixels.shape[:2])
             for candidates, padded, pixels in zip(found, inputs, pictures, strict=True)
@@ -87,8 +88,7 @@ class Yolo:
 
     def _detect(self, batch: Tensor) -> list[Candidates]:
         """(B, H, W, 3) bytes to each picture's boxes that score above the threshold."""
-        pixels = batch.to(self._engine.device).permute(0, 3, 1, 2)
-        maps = self._trunk(pixels.float().div_(255))
+        maps = self._trunk(batch.permute(0, 3, 1, 2))
         return self._boxes(maps, self._engine.settings.threshold or THRESHOLD)
 
     def _detections(

@@ -29,7 +29,7 @@ def split(network: Any) -> tuple["Trunk", "Boxes"]:
 
 
 class Trunk(nn.Module):
-    """(B, 3, H, W) to each level's features (B, h, w, C), then each one's logits (B, h, w, nc)."""
+    """Bytes (B, 3, H, W) to each level's features (B, h, w, C), then its logits (B, h, w, nc)."""
 
     def __init__(self, network: Any) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class Trunk(nn.Module):
         outputs: list[Tensor] = []
         for layer in self.layers:
             if isinstance(layer.f, int):
-                outputs.append(layer(outputs[layer.f] if outputs else x))
+                outputs.append(layer(outputs[layer.f] if outputs else x.float() / 255))
             else:
                 outputs.append(layer([outputs[source] for source in layer.f]))
         features = [outputs[level] for level in self.levels]
