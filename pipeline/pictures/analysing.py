@@ -1,6 +1,7 @@
 """The Ray Data stage that decodes, detects and embeds."""
 
 from collections.abc import Iterator
+from math import ceil
 
 import pyarrow as pa
 
@@ -37,7 +38,7 @@ def analyse(work: pa.Table, store: Store, vision: VisionSettings) -> Iterator[pa
     else:
         # In one actor, pixels never pass through the object store and no core idles in a pool
         # of the wrong size. Several blocks each let the actors finish together.
-        rows_per_block = min(_CPU_BLOCK, -(-work.num_rows // (4 * size.networks)))
+        rows_per_block = min(_CPU_BLOCK, ceil(work.num_rows / (4 * size.networks)))
         stage = streaming.dataset(work, rows_per_block).map_batches(
             DecoderAndNetworks, fn_constructor_args=(store, vision, decode), **networks
         )

@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from math import ceil
 from typing import Any
 
 import pyarrow as pa
@@ -37,13 +38,16 @@ def crawl_into(
         wikimedia.attach()  # from here, so that it outlives every crawler
 
     work = pa.table({"source": sources, "version": [versions[source] for source in sources]})
-    rows_per_block = min(max(64, crawl.connections // 4), -(-len(sources) // (4 * count)))
+    rows_each = ceil(len(sources) / count)
+    rows_per_block = min(max(64, crawl.connections // 4), ceil(rows_each / 4))
+    # No more than its share, or the first crawler to be ready would take all of a small job.
+    open_blocks = min(_OPEN_BLOCKS, ceil(rows_each / rows_per_block))
     share = crawl.model_copy(update={"per_host": crawl.per_host // count})
     yield from streaming.results(
         streaming.dataset(work, rows_per_block).map_batches(
             Crawler,
             fn_constructor_args=(store, share, images_root),
-            **streaming.actors(count, open_blocks=_OPEN_BLOCKS),
+            **streaming.actors(count, open_blocks=open_blocks),
         )
     )
 

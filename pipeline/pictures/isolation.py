@@ -6,7 +6,6 @@ import pickle
 import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -19,26 +18,27 @@ class Crashed(Exception):
 
 
 class Isolated:
-    """Calls `function` in a child that is replaced when it dies, and that ends with its parent."""
+    """Calls `function` in a child that is replaced when it dies, and that ends with its parent.
+
+    One thread may call it at a time.
+    """
 
     def __init__(self, function: Callable[..., Any], seconds_per_call: float) -> None:
         self._setup = (function, seconds_per_call)
         self._child: Any = None
-        self._lock = threading.Lock()
 
     def __call__(self, *arguments: Any) -> Any:
-        with self._lock:
-            for _ in range(2):  # the first death may have had another cause
-                if self._child is None:
-                    self._start()
-                try:
-                    succeeded, result = self._ask(arguments)
-                except (EOFError, OSError, pickle.UnpicklingError):
-                    code = self.close()
-                    continue
-                if succeeded:
-                    return result
-                raise result
+        for _ in range(2):  # the first death may have had another cause
+            if self._child is None:
+                self._start()
+            try:
+                succeeded, result = self._ask(arguments)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                code = self.close()
+                continue
+            if succeeded:
+                return result
+            raise result
         raise Crashed(f"the process ended with status {code}")
 
     def close(self) -> int | None:
@@ -52,12 +52,9 @@ class Isolated:
         return int(child.wait())
 
     def _start(self) -> None:
+        # Not multiprocessing, whose children import the parent's main module or outlive a kill.
         self._child = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                __file__,
-            ],  # as a script, it imports only what the function needs
+            [sys.executable, "-P", __file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},

@@ -1,5 +1,6 @@
 """Read pictures, their features and their origins from the store. Needs no Ray."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from mfshve.vision.picture import Detection, Picture
 from mfshve.vision.settings import VisionSettings
 from pipeline.pictures import tables
 from pipeline.pictures.store import Store, Table
+
+_PASSWORD = re.compile(r"(?<=://)[^/?]*@")  # origins end up in reports that people share
 
 
 class Origin(NamedTuple):
@@ -49,7 +52,10 @@ def origins(store: str, image_ids: Iterable[str]) -> dict[str, Origin]:
         for row in opened.table("entities", folder).rows(urls, by="url")
     }
     found.sort(key=lambda row: row["source"] in credited)  # of several sources, a credited one wins
-    return {row["image_id"]: credited.get(row["source"], Origin(row["source"])) for row in found}
+    return {
+        row["image_id"]: credited.get(row["source"]) or Origin(_PASSWORD.sub("", row["source"]))
+        for row in found
+    }
 
 
 def _values(table: Table, kind: str, ids: set[str]) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Run a table through Ray Data's actor pools, quietly."""
 
 import logging
+import os
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
@@ -11,9 +13,7 @@ from mfshve.errors import UserError
 
 
 def dataset(work: pa.Table, rows_per_block: int) -> Any:
-    for handler in logging.getLogger("ray.data").handlers:
-        if handler.name == "console":  # the log file in Ray's session folder keeps everything
-            handler.setLevel(logging.CRITICAL)
+    _hush()
     starts = range(0, work.num_rows, rows_per_block)
     blocks = ray.data.from_blocks([work.slice(start, rows_per_block) for start in starts])
     blocks.context.enable_progress_bars = False
@@ -41,3 +41,25 @@ def results(stage: Any) -> Iterator[pa.Table]:
     except UserError as error:
         # Ray puts the worker's traceback into the message.
         raise UserError(str(getattr(error, "cause", error))) from None
+
+
+@cache
+def _hush() -> None:
+    for handler in logging.getLogger("ray.data").handlers:
+        if handler.name == "console":  # the log file in Ray's session folder keeps everything
+            handler.setLevel(logging.CRITICAL)
+    # Every actor pool trips a false alarm about restarts, which Ray's C++ prints once a process
+    # and no setting stops. An actor that can never be placed sets it off unheard.
+    actor: Any = ray.remote(max_restarts=1, resources={"nowhere": 1})(_Unplaced)
+    stderr = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        ray.kill(actor.remote(ray.put(None)))
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+
+
+class _Unplaced:
+    def __init__(self, argument: None) -> None: ...

@@ -1,6 +1,8 @@
 """What the actors of the analysing stage do with a block of pictures."""
 
+import os
 import pickle
+import threading
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +36,7 @@ class Decoder:
     ) -> None:
         self._store, self._vision = store, vision
         self._decode = Isolated(decode, _SECONDS_PER_PICTURE)
+        self._lock = threading.Lock()
         self._map = ThreadPoolExecutor(_REMOTE_READS).map if files.is_uri(store.root) else map
 
     def __call__(self, block: pa.Table) -> pa.Table:
@@ -43,7 +46,8 @@ class Decoder:
     def rows(self, block: pa.Table) -> list[Row]:
         rows = block.to_pylist()
         contents = self._map(self._store.get, [row["image_id"] for row in rows])
-        return [row | self._checked(content) for row, content in zip(rows, contents, strict=True)]
+        with self._lock:  # block by block, so that the networks can start on the first
+            return [row | self._checked(one) for row, one in zip(rows, contents, strict=True)]
 
     def _checked(self, content: bytes) -> Row:
         try:
@@ -60,6 +64,9 @@ class Networks:
     """Loads a network when a picture first needs it, and computes only what each one lacks."""
 
     def __init__(self, vision: VisionSettings) -> None:
+        # Ray would copy each actor's loading bars and notices to the user's terminal.
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         self._vision = vision
         self._analysers: dict[tuple[bool, ...], Analyser] = {}
         self._thread = ThreadPoolExecutor(1)  # always the same one: torch caches kernels by thread
