@@ -62,9 +62,8 @@ class Analyser:
     @torch.inference_mode()
     def analyse(self, decoded: Sequence[Decoded]) -> list[Analysis]:
         """One analysis for each picture, in order, whatever else is in `decoded`."""
-        pictures = [picture.pixels for picture in decoded]
-        detections = self._detector(pictures) if self._detector else [()] * len(pictures)
-        features = self._backbone(pictures) if self._backbone else [(None, None)] * len(pictures)
+        detections = self._detector(decoded) if self._detector else [()] * len(decoded)
+        features = self._backbone(decoded) if self._backbone else [(None, None)] * len(decoded)
         return [
             Analysis(found, vector, regions)
             for found, (vector, regions) in zip(detections, features, strict=True)

@@ -13,11 +13,12 @@ from torch import Tensor, nn
 from mfshve.errors import suggestion
 from mfshve.vision import winograd
 from mfshve.vision.batches import map_by_shape
+from mfshve.vision.decode import Decoded
 from mfshve.vision.engine import Engine
 from mfshve.vision.loading import load_transformers, model_file, process
 from mfshve.vision.settings import local_path
 
-Transform = Callable[[np.ndarray], Tensor]
+Transform = Callable[[Decoded], Tensor]
 TORCHVISION = "torchvision/"
 
 
@@ -66,22 +67,19 @@ class Backbone:
         network, self._transform = _load(engine.settings.backbone)
         self._engine = engine
         self._regions = regions
-        example = self._transform(np.zeros((64, 64, 3), np.uint8))[None]
+        example = self._transform(Decoded(np.zeros((64, 64, 3), np.uint8), 64, 64, b""))[None]
         # Attention is matrix products, in which PyTorch is as fast and starts sooner.
         plain = any(isinstance(module, nn.BatchNorm2d) for module in network.modules())
         self._forward = engine.fastest(network, example) if plain else engine.eager(network)
         self.dimension = self._forward(example)[0].shape[1]
 
-    def __call__(
-        self, pictures: Sequence[np.ndarray]
-    ) -> list[tuple[np.ndarray, np.ndarray | None]]:
-        inputs = [self._transform(pixels) for pixels in pictures]
+    def __call__(self, pictures: Sequence[Decoded]) -> list[tuple[np.ndarray, np.ndarray | None]]:
+        inputs = [self._transform(picture) for picture in pictures]
         return map_by_shape(self._embed, inputs, self._engine.batch_size(winograd.BATCH_SIZE))
 
     def _embed(self, batch: Tensor) -> list[tuple[np.ndarray, np.ndarray | None]]:
         pooled, regions = self._forward(batch)
-        grids = regions.cpu().contiguous().numpy() if self._regions else [None] * len(batch)
-        # Copied, because a class token is a view that would keep every token in memory.
+        grids = regions.cpu().numpy().copy() if self._regions else [None] * len(batch)
         return list(zip(pooled.cpu().numpy().copy(), grids, strict=True))
 
 
@@ -109,7 +107,7 @@ def _load_timm(name: str) -> tuple[Features, Transform]:
         how = config["interpolation"], config["mean"], config["std"]
         return TimmFeatures(model), _centre_crop(scaled, height, *how)
     transform = timm.data.create_transform(**config)
-    return TimmFeatures(model), lambda pixels: transform(Image.fromarray(pixels))
+    return TimmFeatures(model), lambda picture: transform(Image.fromarray(picture.pixels))
 
 
 def _load_torchvision(name: str) -> tuple[Features, Transform]:
@@ -127,7 +125,9 @@ def _load_torchvision(name: str) -> tuple[Features, Transform]:
     elif isinstance(model, models.EfficientNet | models.MobileNetV3 | models.MobileNetV2):
         trunk = model.features
     else:
-        raise ValueError("only ResNets, RegNets, EfficientNets and MobileNets come from torchvision")
+        raise ValueError(
+            "only ResNets, RegNets, EfficientNets and MobileNets come from torchvision"
+        )
     preset = weights.transforms()
     how = preset.interpolation.value, preset.mean, preset.std
     return TorchvisionFeatures(trunk), _centre_crop(*preset.resize_size, *preset.crop_size, *how)
@@ -137,14 +137,14 @@ def _centre_crop(
     scaled: int, side: int, interpolation: str, mean: Sequence[float], std: Sequence[float]
 ) -> Transform:
     """The usual evaluation transform, on tensors of bytes: several times as fast as in Pillow."""
-    from torchvision.transforms import v2
+    from torchvision.transforms.v2 import InterpolationMode, functional
 
-    transform = v2.Compose(
-        [
-            v2.Resize(scaled, v2.InterpolationMode(interpolation)),
-            v2.CenterCrop(side),
-            v2.ToDtype(torch.float32, scale=True),
-            v2.Normalize(mean, std),
-        ]
-    )
-    return lambda pixels: transform(torch.from_numpy(pixels.copy()).permute(2, 0, 1))
+    def transform(picture: Decoded) -> Tensor:
+        # From the original's sides, because the reduced ones could round to a shifted crop.
+        sides = picture.height, picture.width
+        size = [scaled * length // min(sides) for length in sides]
+        pixels = torch.from_numpy(picture.pixels.copy()).permute(2, 0, 1)
+        pixels = functional.resize(pixels, size, InterpolationMode(interpolation))
+        return functional.normalize(functional.center_crop(pixels, [side]) / 255, mean, std)
+
+    return transform

@@ -39,9 +39,7 @@ class Engine:
         network.eval().requires_grad_(False).to(self.device)
         for module in network.modules():
             if isinstance(module, nn.Conv2d):
-                module.weight.data = module.weight.to(
-                    self.dtype, memory_format=torch.channels_last
-                )
+                module.weight.data = module.weight.to(self.dtype, memory_format=torch.channels_last)
 
         def forward(batch: Tensor) -> tuple[Tensor, ...]:
             batch = batch.to(self.device, memory_format=torch.channels_last)
@@ -51,7 +49,10 @@ class Engine:
         return forward
 
     def fastest(self, network: nn.Module, example: Tensor, any_size: bool = False) -> Forward:
-        """As `eager`, but compiled by OpenVINO where that pays. `example` is one input."""
+        """As `eager`, but compiled by OpenVINO where that pays. `example` is one input.
+
+        The next call may overwrite what a call returns.
+        """
         large = sum(weight.numel() for weight in network.parameters()) >= WORTH_COMPILING
         wanted = {"auto": large, "openvino": True, "torch": False}[self.settings.engine]
         if not wanted or self.device.type != "cpu":
@@ -74,7 +75,7 @@ class Engine:
         compiled = openvino.compile_model(model, "CPU", options)
 
         def forward(batch: Tensor) -> tuple[Tensor, ...]:
-            outputs = compiled(batch.permute(0, 2, 3, 1).contiguous().numpy())
+            outputs = compiled(batch.permute(0, 2, 3, 1).contiguous().numpy(), share_outputs=True)
             return tuple(map(torch.from_numpy, outputs.to_tuple()))
 
         return forward

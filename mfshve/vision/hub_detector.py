@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from types import SimpleNamespace
 
-import numpy as np
 from torch import Tensor, nn
 
 from mfshve.vision.batches import map_by_shape
+from mfshve.vision.decode import Decoded
 from mfshve.vision.engine import Engine
 from mfshve.vision.loading import load_transformers, process
 from mfshve.vision.picture import Detection
@@ -35,9 +35,9 @@ class HubDetector:
         self._names = model.config.id2label
         self._forward = engine.eager(LogitsAndBoxes(model))
 
-    def __call__(self, pictures: Sequence[np.ndarray]) -> list[tuple[Detection, ...]]:
+    def __call__(self, pictures: Sequence[Decoded]) -> list[tuple[Detection, ...]]:
         # One at a time, or the processor would pad them to a common size.
-        inputs = [process(self._processor, pixels) for pixels in pictures]
+        inputs = [process(self._processor, picture) for picture in pictures]
         return map_by_shape(self._detect, inputs, self._engine.batch_size())
 
     def _detect(self, batch: Tensor) -> list[tuple[Detection, ...]]:

@@ -5,12 +5,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from huggingface_hub import hf_hub_download
 from PIL import Image
 from torch import Tensor
 
 from mfshve.errors import UserError
+from mfshve.vision.decode import Decoded
 from mfshve.vision.settings import local_path
 
 EXAMPLES = {"detector": "facebook/detr-resnet-50", "backbone": "timm/resnet18.a1_in1k"}
@@ -53,6 +53,6 @@ def load_transformers(name: str, auto_class: str, **options: object) -> tuple[An
     return model, transformers.AutoImageProcessor.from_pretrained(source)
 
 
-def process(processor: Any, pixels: np.ndarray) -> Tensor:
+def process(processor: Any, picture: Decoded) -> Tensor:
     """A transformers image processor's input for its model, (3, H, W)."""
-    return processor(images=Image.fromarray(pixels), return_tensors="pt").pixel_values[0]
+    return processor(images=Image.fromarray(picture.pixels), return_tensors="pt").pixel_values[0]

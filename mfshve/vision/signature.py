@@ -1,7 +1,7 @@
 """Telling whether two files show the same picture.
 
 A signature is a small colour thumbnail and the aspect ratio. Unlike a 64-bit perceptual hash it
-keeps enough to tell similar photos apart. `bucket` finds candidates and `same_picture` decides.
+keeps enough to tell similar photos apart.
 """
 
 import math
@@ -12,21 +12,16 @@ from PIL import Image
 SIDE = 16
 # Recompressing or resizing moves a cell by a few levels; anything in the scene moves some by more.
 MEAN_TOLERANCE, PEAK_TOLERANCE = 1.5, 8
-# Pages of text, charts and night skies all have much the same faint thumbnail.
+# Fog, night skies and dense text all have much the same faint thumbnail.
 LEAST_CONTRAST = 16
+# Screenshots and charts differ in print too fine for a thumbnail. A plain page gives them away.
+MOST_PAGE, GREY_TOLERANCE = 0.25, 24
 
 
 def signature(image: Image.Image) -> bytes:
     """769 bytes that survive recompression and resizing of an RGB picture."""
     aspect = min(max(round(128 + 48 * math.log2(image.width / image.height)), 0), 255)
     return bytes([aspect]) + image.resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()
-
-
-def bucket(signature: bytes) -> int:
-    """A 16-bit number that copies of a picture usually share, to group by before comparing."""
-    quarter = SIDE // 4
-    brightness = _cells(signature).reshape(4, quarter, 4, quarter, 3).sum(axis=(1, 3, 4))
-    return int.from_bytes(np.packbits(brightness > brightness.mean()).tobytes())
 
 
 def same_picture(first: bytes, second: bytes) -> bool:
@@ -38,7 +33,14 @@ def same_picture(first: bytes, second: bytes) -> bool:
         and difference.mean() <= MEAN_TOLERANCE
         and difference.max() <= PEAK_TOLERANCE
         and cells.std(axis=0).max() >= LEAST_CONTRAST
+        and _page_share(cells) <= MOST_PAGE
     )
+
+
+def _page_share(cells: np.ndarray) -> float:
+    """The share of cells that have exactly the commonest white, grey or black."""
+    greys = cells[np.ptp(cells, axis=1) <= GREY_TOLERANCE].sum(axis=1)
+    return float(np.bincount(greys, minlength=1).max() / len(cells))
 
 
 def _cells(signature: bytes) -> np.ndarray:

@@ -5,14 +5,15 @@ import re
 import tempfile
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
 
 from mfshve.vision.batches import map_by_shape
+from mfshve.vision.decode import Decoded
 from mfshve.vision.engine import Engine
 from mfshve.vision.loading import model_file
 from mfshve.vision.picture import Detection
@@ -55,12 +56,14 @@ def load_network(name: str) -> Any:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)
             return tasks.DetectionModel(str(path or name), verbose=False)
-    if path is None:
-        # Given a missing file, ultralytics would search GitHub for it.
-        if not (published := PUBLISHED.fullmatch(name)):
-            raise FileNotFoundError("there is no such file")
-        path = model_file(REPOSITORY, f"{published[1]}.pt", REVISION)
-    return tasks.load_checkpoint(str(path))[0]
+    return tasks.load_checkpoint(str(path or published_file(name)))[0]
+
+
+def published_file(name: str) -> Path:
+    # Given a missing file, ultralytics itself would search GitHub for it.
+    if not (published := PUBLISHED.fullmatch(name)):
+        raise FileNotFoundError("there is no such file")
+    return model_file(REPOSITORY, f"{published[1]}.pt", REVISION)
 
 
 class Yolo:
@@ -78,12 +81,12 @@ class Yolo:
         self._trunk = engine.fastest(trunk, example, any_size=True)
         self._boxes.to(engine.device, memory_format=torch.channels_last)
 
-    def __call__(self, pictures: Sequence[np.ndarray]) -> list[tuple[Detection, ...]]:
-        inputs = [torch.from_numpy(self._letterbox(image=pixels)) for pixels in pictures]
+    def __call__(self, pictures: Sequence[Decoded]) -> list[tuple[Detection, ...]]:
+        inputs = [torch.from_numpy(self._letterbox(image=picture.pixels)) for picture in pictures]
         found = map_by_shape(self._detect, inputs, self._engine.batch_size())
         return [
-            self._detections(*candidates, padded.shape[:2], pixels.shape[:2])
-            for candidates, padded, pixels in zip(found, inputs, pictures, strict=True)
+            self._detections(*candidates, padded.shape[:2], picture.pixels.shape[:2])
+            for candidates, padded, picture in zip(found, inputs, pictures, strict=True)
         ]
 
     def _detect(self, batch: Tensor) -> list[Candidates]:

@@ -65,7 +65,9 @@ class Boxes(nn.Module):
             centres = torch.stack([column, row], 1) + 0.5
             boxes = torch.cat([centres - sides[:, :2], centres + sides[:, 2:]], 1) * stride
             found.append((picture, boxes, scores[where], logits[where].argmax(-1)))
-        picture, boxes, scores, labels = (torch.cat(part).cpu() for part in zip(*found, strict=True))
+        picture, boxes, scores, labels = (
+            torch.cat(part).cpu() for part in zip(*found, strict=True)
+        )
         masks = [picture == index for index in range(len(maps[0]))]
         return [(boxes[mask], scores[mask], labels[mask]) for mask in masks]
 
