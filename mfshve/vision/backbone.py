@@ -130,7 +130,9 @@ def _load_torchvision(name: str) -> tuple[Features, Transform]:
         )
     preset = weights.transforms()
     how = preset.interpolation.value, preset.mean, preset.std
-    return TorchvisionFeatures(trunk), _centre_crop(*preset.resize_size, *preset.crop_size, *how)
+    return TorchvisionFeatures(trunk), _centre_crop(
+        preset.resize_size[0], preset.crop_size[0], *how
+    )
 
 
 def _centre_crop(

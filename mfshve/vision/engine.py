@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from mfshve.hardware import best_device, compute_dtype
+from mfshve.vision.folding import fold_norms
 from mfshve.vision.settings import VisionSettings
 from mfshve.vision.winograd import use_winograd
 
@@ -35,8 +36,9 @@ class Engine:
         return min(size, on_cpu) if self.device.type == "cpu" else size
 
     def eager(self, network: nn.Module) -> Forward:
-        """`network` in PyTorch, channels last. It takes (B, 3, H, W) and returns fp32 tensors."""
+        """`network` in PyTorch, fused and channels last: (B, 3, H, W) to fp32 tensors."""
         network.eval().requires_grad_(False).to(self.device)
+        fold_norms(network)
         for module in network.modules():
             if isinstance(module, nn.Conv2d):
                 module.weight.data = module.weight.to(self.dtype, memory_format=torch.channels_last)

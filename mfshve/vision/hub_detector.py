@@ -31,13 +31,15 @@ class HubDetector:
         model, self._processor = load_transformers(
             engine.settings.detector, "AutoModelForObjectDetection"
         )
+        side = engine.settings.detector_size
+        self._resizing = {"size": {"shortest_edge": side, "longest_edge": side}} if side else {}
         self._engine = engine
         self._names = model.config.id2label
         self._forward = engine.eager(LogitsAndBoxes(model))
 
     def __call__(self, pictures: Sequence[Decoded]) -> list[tuple[Detection, ...]]:
         # One at a time, or the processor would pad them to a common size.
-        inputs = [process(self._processor, picture) for picture in pictures]
+        inputs = [process(self._processor, picture, **self._resizing) for picture in pictures]
         return map_by_shape(self._detect, inputs, self._engine.batch_size())
 
     def _detect(self, batch: Tensor) -> list[tuple[Detection, ...]]:

@@ -49,10 +49,31 @@ def load_transformers(name: str, auto_class: str, **options: object) -> tuple[An
 
     model_file(name, "config.json")  # fails sooner and more plainly than transformers does
     source = str(local_path(name) or name)
-    model = getattr(transformers, auto_class).from_pretrained(source, dtype="float32", **options)
-    return model, transformers.AutoImageProcessor.from_pretrained(source)
+    with _without_chatter(transformers.logging):
+        model, report = getattr(transformers, auto_class).from_pretrained(
+            source, dtype="float32", output_loading_info=True, **options
+        )
+        processor = transformers.AutoImageProcessor.from_pretrained(source)
+    # transformers would fill the gaps with random numbers, and only warn.
+    if missing := sorted(report["missing_keys"]):
+        raise ValueError(f"its checkpoint lacks {missing[0]}")
+    return model, processor
 
 
-def process(processor: Any, picture: Decoded) -> Tensor:
+@contextmanager
+def _without_chatter(logging: Any) -> Iterator[None]:
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def process(processor: Any, picture: Decoded, **options: object) -> Tensor:
     """A transformers image processor's input for its model, (3, H, W)."""
-    return processor(images=Image.fromarray(picture.pixels), return_tensors="pt").pixel_values[0]
+    image = Image.fromarray(picture.pixels)
+    return processor(images=image, return_tensors="pt", **options).pixel_values[0]

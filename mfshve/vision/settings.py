@@ -21,7 +21,10 @@ class VisionSettings(Settings):
     backbone: str = Field("timm/resnet18.a1_in1k", min_length=1)
     """A timm or transformers Hub name or folder, or torchvision weights by name."""
     size: int = Field(640, ge=32, le=4096, multiple_of=32)
-    """The longer side that pictures are reduced to, and that YOLO sees."""
+    """The longer side that pictures are reduced to."""
+    detector_size: int | None = Field(None, ge=32, le=4096, multiple_of=32)
+    """The longer side that the detector sees. By default `size` for YOLO; for other detectors,
+    what their checkpoint says."""
     threshold: float | None = Field(None, gt=0, lt=1)
     """The lowest score of a detection. By default 0.25 for YOLO and 0.5 for other detectors."""
     precision: Literal["auto", "bf16", "fp32"] = "auto"
@@ -51,8 +54,8 @@ def local_path(name: str) -> Path | None:
 
 def detector_key(settings: VisionSettings) -> str:
     """Changes with whatever changes detections."""
-    network = _identity(settings.detector)
-    return fingerprint(RECIPE, network, settings.size, settings.threshold, settings.precision)
+    options = settings.size, settings.detector_size, settings.threshold, settings.precision
+    return fingerprint(RECIPE, _identity(settings.detector), options)
 
 
 def backbone_key(settings: VisionSettings) -> str:

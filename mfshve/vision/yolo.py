@@ -75,11 +75,13 @@ class Yolo:
         self._engine = engine
         self._names = network.names
         stride = max(int(network.stride.max()), 32)
-        self._letterbox = LetterBox(settings.size, auto=True, stride=stride)
+        self._letterbox = LetterBox(
+            settings.detector_size or settings.size, auto=True, stride=stride
+        )
         trunk, self._boxes = split(network)
         example = torch.zeros(1, 3, 2 * stride, 3 * stride, dtype=torch.uint8)
         self._trunk = engine.fastest(trunk, example, any_size=True)
-        self._boxes.to(engine.device, memory_format=torch.channels_last)
+        self._boxes.to(engine.device).to(memory_format=torch.channels_last)
 
     def __call__(self, pictures: Sequence[Decoded]) -> list[tuple[Detection, ...]]:
         inputs = [torch.from_numpy(self._letterbox(image=picture.pixels)) for picture in pictures]

@@ -36,7 +36,12 @@ def timm_inputs(model, images=IMAGES):
 
 @pytest.mark.parametrize(
     ("options", "share"),
-    [({"engine": "torch"}, 0.01), ({"engine": "openvino"}, 0.01), ({"precision": "bf16"}, 0.1)],
+    [
+        ({"engine": "torch"}, 0.01),
+        ({"engine": "openvino"}, 0.01),
+        ({"precision": "bf16"}, 0.1),
+        ({"precision": "bf16", "engine": "openvino"}, 0.1),
+    ],
 )
 def test_a_timm_network_gives_its_own_output(tiny, options, share):
     model = timm.create_model(f"local-dir:{tiny.backbone}", pretrained=True).eval()

@@ -180,7 +180,7 @@ def test_real_files_as_people_save_them(real_data):
         assert apart(f"hopper.{suffix}", "hopper.png") < 12
     assert apart("hopper_orientation_6.webp", "hopper.png") < 12
     assert apart("pil_sample_cmyk.jpg", "pil_sample_rgb.jpg") < 12
-    # These two hold the same gradient, with red and blue exchanged.
-    exchanged = Image.fromarray(found["RGB_16__128x128.png"].pixels[..., ::-1])
-    assert error(found["RGB_8__128x128.heif"], exchanged) < 4
+    # These two hold the same gradient, mirrored in its diagonal.
+    mirrored = Image.fromarray(found["RGB_16__128x128.png"].pixels.swapaxes(0, 1))
+    assert error(found["RGB_8__128x128.heif"], mirrored) < 4
     assert found["L_16__128x128.png"].pixels.mean() == pytest.approx(128, abs=3)

@@ -3,6 +3,7 @@ import pytest
 import torch
 from PIL import Image
 
+from mfshve.errors import UserError
 from mfshve.vision.analyser import Analyser
 from mfshve.vision.decode import from_image
 from mfshve.vision.settings import VisionSettings
@@ -25,7 +26,7 @@ def assert_equals_pipeline(detector, images, **options):
             np.testing.assert_allclose(np.multiply(found.box, image.size * 2), corners, atol=1.1)
 
 
-def test_a_detector_in_a_folder_gives_what_the_pipeline_gives(tmp_path):
+def save_yolos(folder, kind="YolosForObjectDetection", longest=128):
     import transformers
 
     torch.manual_seed(0)
@@ -39,11 +40,30 @@ def test_a_detector_in_a_folder_gives_what_the_pipeline_gives(tmp_path):
         initializer_range=0.4,
         id2label=dict(enumerate(LABELS)),
     )
-    transformers.YolosForObjectDetection(config).save_pretrained(tmp_path)
-    size = {"shortest_edge": 64, "longest_edge": 128}
-    transformers.YolosImageProcessor(size=size).save_pretrained(tmp_path)
+    getattr(transformers, kind)(config).save_pretrained(folder)
+    size = {"shortest_edge": 64, "longest_edge": longest}
+    transformers.YolosImageProcessor(size=size).save_pretrained(folder)
+    return str(folder)
+
+
+def test_a_detector_in_a_folder_gives_what_the_pipeline_gives(tmp_path):
     images = [drawing(0), drawing(1, (100, 180)), drawing(2)]
-    assert_equals_pipeline(str(tmp_path), images, threshold=0.05)
+    assert_equals_pipeline(save_yolos(tmp_path), images, threshold=0.05)
+
+
+def test_the_detector_size_overrides_the_checkpoints(tmp_path):
+    def detect(detector, **options):
+        settings = VisionSettings(detector=detector, threshold=0.05, **options)
+        [found] = Analyser(settings, embed=False).analyse([from_image(drawing(0), settings)])
+        return found.detections
+
+    large, small = save_yolos(tmp_path / "large"), save_yolos(tmp_path / "small", longest=64)
+    assert detect(large, detector_size=64) == detect(small) != detect(large)
+
+
+def test_a_checkpoint_without_detection_heads_is_refused(tmp_path):
+    with pytest.raises(UserError, match="checkpoint lacks bbox_predictor"):
+        Analyser(VisionSettings(detector=save_yolos(tmp_path, "YolosModel")), embed=False)
 
 
 @pytest.mark.slow

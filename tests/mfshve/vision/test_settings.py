@@ -15,6 +15,7 @@ def keys(settings):
     ("change", "changed"),
     [
         ({"detector": "yolo11s"}, [True, False]),
+        ({"detector_size": 320}, [True, False]),
         ({"threshold": 0.4}, [True, False]),
         ({"backbone": "facebook/dinov2-small"}, [False, True]),
         ({"size": 320}, [True, True]),
