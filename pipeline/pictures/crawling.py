@@ -1,6 +1,7 @@
 """The Ray Data stage that downloads URLs and bucket objects into the store."""
 
 import asyncio
+import logging
 import threading
 import zlib
 from collections.abc import Coroutine, Iterator
@@ -33,10 +34,6 @@ def crawl_into(
     # Shuffling spreads the load over hosts. Wikimedia goes last, or it would delay every block.
     sources = sorted(versions, key=lambda source: (source in slow, zlib.crc32(source.encode())))
     count = min(pools.crawlers(len(sources), pools.survey()), crawl.per_host)
-    wikimedia = SharedWikimedia()
-    if slow:
-        wikimedia.attach()  # from here, so that it outlives every crawler
-
     work = pa.table({"source": sources, "version": [versions[source] for source in sources]})
     rows_each = ceil(len(sources) / count)
     rows_per_block = min(max(64, crawl.connections // 4), ceil(rows_each / 4))
@@ -56,6 +53,8 @@ class Crawler:
     """Its blocks arrive on several threads and share one event loop, client and set of limits."""
 
     def __init__(self, store: Store, crawl: CrawlSettings, images_root: str | None) -> None:
+        # An actor is not told when it ends, so aiohttp would complain of its unclosed session.
+        logging.getLogger("asyncio").addFilter(lambda entry: "Unclosed" not in str(entry.msg))
         self._store, self._images_root = store, images_root
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(ThreadPoolExecutor(_THREADS))

@@ -53,15 +53,15 @@ def _look_up(keys: set[str], table: Table, crawl: CrawlSettings) -> dict[str, Ch
     }
     if not (pending := sorted(keys - found.keys())):
         return found
+    from pipeline import cluster
     from pipeline.pictures.shared_wikimedia import SharedWikimedia
 
-    wikimedia = SharedWikimedia()
-    wikimedia.attach()
+    cluster.connect()
 
     # Wikimedia takes one query at a time, so workers would gain nothing over this process.
     async def ask() -> None:
         with saving(table) as save, progress("Finding entities", len(pending)) as show:
-            async with Client(crawl, wikimedia.request) as client:
+            async with Client(crawl, SharedWikimedia().request) as client:
                 for start in range(0, len(pending), BATCH):
                     pictures = await find_pictures(client, pending[start : start + BATCH])
                     found.update({key: (one.url, one.status) for key, one in pictures.items()})

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from mfshve.fetch import wikimedia
-from pipeline import pictures
+from pipeline import cluster, pictures
 from pipeline.pictures import analysing, crawling, shared_wikimedia, workers
 from tests.pipeline.pictures.faults import faulty_decode
 from tests.pipeline.pictures.shared import LOOPBACK
@@ -50,8 +50,6 @@ def without_ray(monkeypatch, _kept):
         crawler._wait_for(crawler._client.__aexit__())
 
     class LocalWikimedia:
-        def attach(self): ...
-
         async def request(self, url, crawl):
             sender = wikimedia.Wikimedia()
             try:
@@ -59,6 +57,7 @@ def without_ray(monkeypatch, _kept):
             finally:
                 await sender.close()
 
+    monkeypatch.setattr(cluster, "connect", lambda: None)
     monkeypatch.setattr(workers, "Networks", _kept.networks)
     monkeypatch.setattr(workers, "Isolated", _kept.isolated)
     monkeypatch.setattr(analysing, "analyse", analyse)

@@ -1,14 +1,33 @@
+import asyncio
+import time
 from itertools import pairwise
 
 import pytest
+import ray
 
 from mfshve import UserError
 from mfshve.vision.decode import content_id
-from pipeline.pictures import pools
+from pipeline.pictures import pools, shared_wikimedia
 from tests.pipeline.pictures.shared import photo, row, saved
 from tests.support.servers import Entity, PictureServer, WikimediaServer, most_at_once
 
 pytestmark = pytest.mark.usefixtures("private_ray")
+
+
+@pytest.mark.slow
+def test_the_wikimedia_actor_ends_when_idle_and_returns_when_needed(monkeypatch):
+    def senders():
+        return [one for one in ray.util.list_named_actors(True) if one["name"] == "wikimedia"]
+
+    for earlier in senders():
+        ray.kill(ray.get_actor(**earlier))
+    monkeypatch.setattr(shared_wikimedia, "_IDLE_SECONDS", 0.1)
+    shared = shared_wikimedia.SharedWikimedia()
+    with WikimediaServer({"a": b"picture"}) as wiki:
+        for _ in range(2):
+            assert asyncio.run(shared.request(wiki.url("a"), wiki.settings())).body == b"picture"
+            while senders():
+                time.sleep(0.1)
 
 
 def test_several_workers_end_and_keep_the_limits_against_unruly_servers(obtain, monkeypatch, capfd):
