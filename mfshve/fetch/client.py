@@ -47,6 +47,10 @@ class Client:
         return await self.retrying(lambda: self.get_once(url))
 
     async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        try:  # without tenacity first, whose bookkeeping shows at thousands of requests a second
+            return await attempt()
+        except FetchError as error:
+            first_failure = error
         async for trial in tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception(_is_passing),
             stop=tenacity.stop_after_attempt(self.crawl.attempts),
@@ -54,6 +58,8 @@ class Client:
             reraise=True,
         ):
             with trial:
+                if trial.retry_state.attempt_number == 1:
+                    raise first_failure
                 result = await attempt()
         return result
 

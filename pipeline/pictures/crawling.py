@@ -1,7 +1,7 @@
 """The Ray Data stage that downloads URLs and bucket objects into the store."""
 
 import asyncio
-import logging
+import gc
 import threading
 import zlib
 from collections.abc import Coroutine, Iterator
@@ -53,8 +53,7 @@ class Crawler:
     """Its blocks arrive on several threads and share one event loop, client and set of limits."""
 
     def __init__(self, store: Store, crawl: CrawlSettings, images_root: str | None) -> None:
-        # An actor is not told when it ends, so aiohttp would complain of its unclosed session.
-        logging.getLogger("asyncio").addFilter(lambda entry: "Unclosed" not in str(entry.msg))
+        gc.freeze()  # requests cause many collections, which need not walk the imported modules
         self._store, self._images_root = store, images_root
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(ThreadPoolExecutor(_THREADS))

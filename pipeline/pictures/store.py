@@ -4,6 +4,7 @@ Every file is written once, under a name of its own, so jobs share a store witho
 """
 
 import json
+import os
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterator
@@ -47,14 +48,16 @@ class Store:
 
     def put(self, image_id: str, content: bytes) -> None:
         path = self._picture_path(image_id)
-        filesystem, inner = files.locate(path)
-        if filesystem.type_name != "s3":
-            files.write_bytes(path, content)
-            return
-        # An upload is whole or absent as it is, and a rename would triple the requests.
         try:
-            with filesystem.open_output_stream(inner, compression=None) as stream:
-                stream.write(content)
+            if not files.is_uri(path):
+                _write_local(path, content)
+            elif path.startswith("s3://"):
+                # An upload is whole or absent as it is, and a rename would triple the requests.
+                filesystem, inner = files.locate(path)
+                with filesystem.open_output_stream(inner, compression=None) as stream:
+                    stream.write(content)
+            else:
+                files.write_bytes(path, content)
         except OSError as error:
             raise UserError(f"Cannot write {path}: {error}") from error
 
@@ -145,3 +148,14 @@ def saving(*tables: Table) -> Iterator[Callable[[], None]]:
         yield flush_if_due
     finally:
         flush()
+
+
+def _write_local(path: str, content: bytes) -> None:
+    """As `files.write_bytes`, without Arrow's layers, which slow a crawl measurably."""
+    folder = os.path.dirname(path)
+    partial = f"{folder}/.{uuid.uuid4().hex}.partial"
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
+    with open(partial, "wb") as file:
+        file.write(content)
+    os.replace(partial, path)

@@ -1,6 +1,5 @@
 """What the actors of the analysing stage do with a block of pictures."""
 
-import os
 import pickle
 import threading
 from collections import defaultdict
@@ -64,9 +63,6 @@ class Networks:
     """Loads a network when a picture first needs it, and computes only what each one lacks."""
 
     def __init__(self, vision: VisionSettings) -> None:
-        # Ray would copy each actor's loading bars and notices to the user's terminal.
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-        os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         self._vision = vision
         self._analysers: dict[tuple[bool, ...], Analyser] = {}
         self._thread = ThreadPoolExecutor(1)  # always the same one: torch caches kernels by thread

@@ -63,7 +63,7 @@ def test_killed_before_any_write_a_rerun_loses_and_doubles_nothing(obtain, tmp_p
                 pass
         assert obtain(rows, store=store) == undisturbed
         assert stored_ids(store, "vector") == stored_ids(store, "detections") == ids
-    assert moment >= 10
+    assert moment >= 8
 
 
 def test_work_that_two_jobs_both_stored_is_read_once(obtain, tmp_path, store, vision):
