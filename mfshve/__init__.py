@@ -1,9 +1,23 @@
 """Few-shot relation extraction with visual evidence."""
 
+from typing import TYPE_CHECKING, Any
+
 from mfshve.errors import UserError
 from mfshve.quiet import silence
 
+if TYPE_CHECKING:
+    from mfshve.extractor import Prediction, RelationExtractor
+
 __version__ = "0.1.0"
-__all__ = ["UserError"]
+__all__ = ["Prediction", "RelationExtractor", "UserError"]
 
 silence()
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, because torch takes seconds to import.
+    if name not in __all__:
+        raise AttributeError(f"module 'mfshve' has no attribute '{name}'")
+    from mfshve import extractor
+
+    return getattr(extractor, name)

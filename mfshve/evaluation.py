@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 from torch import Tensor
 
 from mfshve.data.corpus import Corpus
@@ -14,7 +14,7 @@ from mfshve.data.episodes import Episodes, EpisodeSampler
 from mfshve.errors import UserError
 from mfshve.hardware import Precision
 from mfshve.inputs import Inputs, encode_instances, encode_relations, take
-from mfshve.models.base import FewShotModel, Support
+from mfshve.models.base import Features, FewShotModel, Support
 from mfshve.settings import Settings
 
 _ROWS_PER_BATCH = {"cpu": 512, "cuda": 32768}
@@ -35,15 +35,23 @@ class Setting(NamedTuple):
         return f"{self.ways}-{self.shots}"
 
 
-SettingName = Annotated[str, AfterValidator(lambda name: str(Setting.parse(name)))]
+SettingNames = Annotated[
+    tuple[Annotated[str, AfterValidator(lambda name: str(Setting.parse(name)))], ...],
+    BeforeValidator(lambda names: names.split(",") if isinstance(names, str) else names),
+]
 
 
 class EvalSettings(Settings):
-    settings: tuple[SettingName, ...] = Field(("5-1", "5-5"), min_length=1)
+    settings: SettingNames = Field(("5-1", "5-5"), min_length=1)
     episodes: int = Field(10_000, ge=2)
     max_rows: int | None = Field(None, ge=2)
     relation_texts: bool = True
+    none_rate: float = Field(0.0, ge=0, lt=1)
     precision: Precision = "auto"
+
+    @property
+    def parsed(self) -> list[Setting]:
+        return [Setting.parse(name) for name in self.settings]
 
 
 def require_supported(model: FewShotModel | type[FewShotModel], setting: Setting) -> None:
@@ -95,28 +103,29 @@ class Evaluator:
                 result["ci95"] = round(interval(per_episode), 2)
         return result
 
+    @torch.no_grad()
     def predict(self, episodes: Episodes, variant: str = "accuracy") -> np.ndarray:
         """(E, N) the class chosen for each class's query."""
-        return torch.cat([part.argmax(-1) for part in self.logits(episodes, variant)]).cpu().numpy()
+        logits = torch.cat([self.model.logits(*batch) for batch in self.batches(episodes, variant)])
+        if logits.isnan().any():
+            raise UserError("The model's scores are not numbers: its training has diverged.")
+        return logits.argmax(-1).cpu().numpy()
 
-    @torch.no_grad()
-    def logits(self, episodes: Episodes, variant: str = "accuracy") -> Iterator[Tensor]:
-        """(E, N * Q, N), a batch of episodes at a time."""
-        model, features = self.model, self.features[variant]
+    def batches(
+        self, episodes: Episodes, variant: str = "accuracy"
+    ) -> Iterator[tuple[Support, Features]]:
+        device, features = self.model.device, self.features[variant]
         rows = episodes.support[0].size + episodes.queries[0].size
-        size = max(1, _ROWS_PER_BATCH.get(model.device.type, 512) // rows)
-        batches = (torch.from_numpy(part).to(model.device).split(size) for part in episodes)
-        for relations, examples, queries in zip(*batches, strict=True):
+        size = max(1, _ROWS_PER_BATCH.get(device.type, _ROWS_PER_BATCH["cpu"]) // rows)
+        parts = (torch.from_numpy(part).to(device).split(size) for part in episodes)
+        for relations, examples, queries in zip(*parts, strict=True):
             support = Support(
                 take(features, examples),
                 torch.ones_like(examples, dtype=torch.bool),
                 take(self.relations, relations),
                 self.has_text[relations],
             )
-            logits = model.score(model.summarise(support), take(features, queries.flatten(1)))
-            if logits.isnan().any():
-                raise UserError("The model's scores are not numbers: its training has diverged.")
-            yield logits
+            yield support, take(features, queries.flatten(1))
 
 
 def interval(values: np.ndarray | Sequence[float]) -> float:
@@ -124,23 +133,8 @@ def interval(values: np.ndarray | Sequence[float]) -> float:
     return float(1.96 * np.std(values, ddof=1) / np.sqrt(len(values)))
 
 
-def evaluate(
-    model: FewShotModel,
-    corpus: Corpus,
-    settings: EvalSettings,
-    seed: int = 0,
-    on_progress: Callable[[int], None] | None = None,
-) -> dict[str, dict[str, float]]:
-    """The results by setting, such as `{"5-1": {"accuracy": 91.2, "ci95": 0.4}}`."""
-    corpus = corpus.capped(settings.max_rows, seed)
-    if not settings.relation_texts:
-        corpus = Corpus(corpus.instances, corpus.pictures, {})
-    wanted = [Setting.parse(name) for name in settings.settings]
-    for setting in wanted:  # refuse before the slow part
-        require_supported(model, setting)
-        EpisodeSampler(corpus, *setting, 1, seed)
-    inputs = Inputs(model, corpus)
-    evaluator = Evaluator(
-        model, inputs, seed=seed, precision=settings.precision, on_progress=on_progress
-    )
-    return {str(s): evaluator.measure(evaluator.draw(s, settings.episodes)) for s in wanted}
+def require_possible(corpus: Corpus, settings: EvalSettings, seed: int) -> None:
+    """Refuse, before any slow work, a setting that the data cannot supply."""
+    for setting in settings.parsed:
+        outsiders = int(bool(settings.none_rate))
+        EpisodeSampler(corpus.capped(settings.max_rows, seed), *setting, 1, seed, outsiders)

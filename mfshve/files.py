@@ -2,6 +2,7 @@
 
 import fnmatch
 import glob
+import json
 import os
 import tempfile
 import uuid
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.fs as pafs
@@ -150,21 +152,35 @@ def remove(path: str) -> None:
 
 
 @contextmanager
-def local_folder(folder: str) -> Iterator[Path]:
-    """The folder itself if it is local, else a temporary copy, for code that needs real files."""
-    if not is_uri(absolute(folder)):
-        yield Path(absolute(folder))
+def local_copy(path: str) -> Iterator[Path]:
+    """A file or folder itself if it is local, else a temporary copy, for code that needs one."""
+    if not is_uri(absolute(path)):
+        yield Path(absolute(path))
         return
-    filesystem, inner = locate(folder)
-    with tempfile.TemporaryDirectory() as copy:
-        for name in names_in(folder):
-            pafs.copy_files(f"{inner}/{name}", f"{copy}/{name}", source_filesystem=filesystem)
-        yield Path(copy)
+    filesystem, inner = locate(path)
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, split(path)[1])
+        if is_folder(path):
+            copy.mkdir()
+        pafs.copy_files(inner, str(copy), source_filesystem=filesystem)
+        yield copy
+
+
+def upload(local: Path, path: str) -> None:
+    with writing(path) as stream, pa.OSFile(str(local)) as source:
+        stream.upload(source, buffer_size=1 << 24)
 
 
 def publish(local: Path, folder: str, last: str) -> None:
     """Copy a flat local folder's files. `last` goes last, so that it marks the folder as whole."""
     remove(join(folder, last))
     for file in sorted(local.iterdir(), key=lambda file: file.name == last):
-        with writing(join(folder, file.name)) as stream, file.open("rb") as source:
-            stream.upload(source, buffer_size=1 << 24)
+        upload(file, join(folder, file.name))
+
+
+def read_json(path: str) -> Any:
+    return json.loads(read_bytes(path))
+
+
+def write_json(path: str, content: object) -> None:
+    write_bytes(path, json.dumps(content, indent=2).encode() + b"\n")

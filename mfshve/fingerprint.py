@@ -1,6 +1,7 @@
 """Short, stable hashes that decide whether work can be reused."""
 
 import hashlib
+from pathlib import Path
 
 from pydantic_core import to_json
 
@@ -8,3 +9,17 @@ from pydantic_core import to_json
 def fingerprint(*parts: object) -> str:
     """Sixteen hex digits that change with any of `parts` (JSON values, settings, dataclasses)."""
     return hashlib.sha256(to_json(parts)).hexdigest()[:16]
+
+
+def content_of(name: str) -> str | list[str]:
+    """What identifies a network: a published one's name, or a local one's content."""
+    path = Path(name)
+    if not (path.is_absolute() and path.exists()):
+        return name
+    own = [path] if path.is_file() else sorted(path.glob("[!.]*"))
+    return [_digest(file) for file in own if file.is_file()]
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

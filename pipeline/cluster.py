@@ -13,6 +13,12 @@ from unittest import mock
 import ray
 from ray._private.node import Node
 
+from pipeline.locations import is_private
+
+# The driver reports progress and errors itself. Workers' own output stays in Ray's log files.
+_SILENT = {"logging_level": logging.ERROR, "log_to_driver": False}
+_UNBOUNDED_GROUP = 1000
+
 
 def connect() -> None:
     """Make sure that Ray is there. A private Ray ends with this process."""
@@ -21,11 +27,7 @@ def connect() -> None:
     if is_private():
         start_private()
     else:
-        ray.init(logging_level=logging.ERROR)
-
-
-def is_private() -> bool:
-    return not os.environ.get("RAY_ADDRESS")
+        ray.init(**_SILENT)
 
 
 def start_private(**options: Any) -> None:
@@ -33,7 +35,7 @@ def start_private(**options: Any) -> None:
     # A token of its own keeps other users of the machine out, and Ray out of ~/.ray.
     os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
     os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
-    options = {"include_dashboard": False, "logging_level": logging.ERROR, **options}
+    options = {"include_dashboard": False, **_SILENT, **options}
     start_api_server = Node.start_api_server
 
     def start_without_probes(node: Node, **arguments: Any) -> None:
@@ -68,6 +70,3 @@ def capacity() -> Counter[str]:
     for shape in node_shapes():
         total.update({name: int(amount) for name, amount in shape.items()})
     return total
-
-
-_UNBOUNDED_GROUP = 1000

@@ -30,6 +30,14 @@ class Corpus:
                 rows[instance.relation].append(row)
         return dict(sorted(rows.items()))
 
+    @cached_property
+    def marks(self) -> list[tuple[object, object]]:
+        """What each row would give away: its sentence, and its picture or what stands in for it."""
+        return [
+            (row.text, ("picture", picture.id if picture else row.image or row.caption or index))
+            for index, (row, picture) in enumerate(zip(self.instances, self.pictures, strict=True))
+        ]
+
     @property
     def picture_share(self) -> float:
         return sum(picture is not None for picture in self.pictures) / max(len(self), 1)

@@ -31,6 +31,11 @@ class Instance:
     caption: str | None = None
 
     @property
+    def has_entities(self) -> bool:
+        """False for a sentence whose pairs are yet to be proposed."""
+        return self.head.end > 0
+
+    @property
     def head_text(self) -> str:
         return self.text[self.head.start : self.head.end]
 

@@ -25,14 +25,20 @@ class Frame(NamedTuple):
 
     @classmethod
     def fit(cls, support: Tensor, mask: Tensor, centring: float, whitening: float) -> "Frame":
-        """`support` is (E, N, K, D) and `mask` (E, N, K)."""
+        """`support` holds unit vectors (E, N, K, D), and `mask` (E, N, K)."""
         means = masked_mean(support, mask)
-        centre = centring * masked_mean(means, mask.any(-1)).unsqueeze(1)
+        centre = masked_mean(means, mask.any(-1)).unsqueeze(1)
+        # The more alike all examples look, as in a narrow domain, the more of it is taken out.
+        centre = centre * centring * centre.square().sum(-1, keepdim=True)
         if not whitening or support.shape[2] < 2:
             return cls(centre, centre[:, :0], centre[:, :0, :0])
         spread = ((support - means.unsqueeze(2)) * mask.unsqueeze(-1)).flatten(1, 2)
-        ridge = torch.eye(spread.shape[1], device=spread.device) / whitening
-        return cls(centre, spread, torch.linalg.inv_ex(spread @ spread.mT + ridge)[0])
+        freedom = (mask.sum(-1) - 1).clamp(min=0).sum(-1).clamp(min=1)
+        variance = spread.square().sum((1, 2)) / freedom + 1e-3
+        if spread.shape[1] > spread.shape[2]:  # the same covariance from no more than D rows
+            spread = torch.linalg.qr(spread, mode="r").R
+        ridge = torch.eye(spread.shape[1], device=spread.device) * variance[:, None, None]
+        return cls(centre, spread, torch.linalg.inv_ex(spread @ spread.mT + ridge / whitening)[0])
 
     def view(self, vectors: Tensor) -> Tensor:
         """(E, Q, D) to unit vectors (E, Q, D)."""

@@ -123,9 +123,12 @@ class FewShotModel(nn.Module):
         """Logits (E, Q, N) for queries (E, Q, ...)."""
         raise NotImplementedError
 
+    def logits(self, support: Support, queries: Features) -> Tensor:
+        return self.score(self.summarise(support), queries)
+
     def loss(self, support: Support, queries: Features, labels: Tensor) -> Tensor:
         """The mean over episodes. `labels` is (E, Q), grouped by class."""
-        return cross_entropy(self.score(self.summarise(support), queries), labels)
+        return cross_entropy(self.logits(support, queries), labels)
 
 
 def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:

@@ -44,12 +44,12 @@ class Model(FewShotModel):
         object_attention: bool = True
         feature_attention: bool = True
         prompt: bool = True
-        blanking: float = Field(0.0, ge=0, le=1)
+        blanking: float = Field(0.2, ge=0, le=1)
         description_dropout: float = Field(0.2, ge=0, le=1)
-        description_weight: float = Field(1.5, ge=0)
-        caution: float = Field(2.0, ge=0)
-        centring: float = Field(0.5, ge=0, lt=1)
-        whitening: float = Field(0.5, ge=0)
+        description_weight: float = Field(1.0, ge=0)
+        caution: float = Field(1.5, ge=0)
+        centring: float = Field(0.9, ge=0, lt=1)
+        whitening: float = Field(1.0, ge=0)
         modality_dropout: float = Field(0.1, ge=0, lt=1)
 
     needs = Needs(evidence=True, relation_texts=True, zero_shot=True)
@@ -109,7 +109,7 @@ class Model(FewShotModel):
 
     def summarise(self, support: Support) -> Summary:
         options, examples, mask = self.options, support.features["text"], support.mask
-        # In training every episode is seen in the same frame, as the relation texts are.
+        # Fitting the frame to the support is for unseen relations; training shapes the raw space.
         centring, whitening = (0, 0) if self.training else (options.centring, options.whitening)
         frame = Frame.fit(examples, mask, centring, whitening)
         share = self._description_share(support).unsqueeze(-1)
@@ -142,7 +142,7 @@ class Model(FewShotModel):
         losses = []
         for shown, asked, truth in ((support, queries, labels), (mirrored, examples, example_labels)):
             for variant in (shown, shown._replace(has_text=torch.zeros_like(shown.has_text))):
-                losses.append(cross_entropy(self.score(self.summarise(variant), asked), truth))
+                losses.append(cross_entropy(self.logits(variant, asked), truth))
             logits = self._text_logits(asked["text"], support)
             misses = F.cross_entropy(logits.mT, truth, reduction="none")
             losses.append((misses * support.has_text.gather(1, truth)).mean())

@@ -17,7 +17,7 @@ _MARKER_SEEDS = ["[", "]", "<", ">"]
 
 def load_encoder(name: str) -> Encoder:
     if files.is_uri(name):
-        with files.local_folder(name) as folder:
+        with files.local_copy(name) as folder:
             return load_encoder(str(folder))
     checkpoint, wrapper = _fetch(name)
     config = checkpoint.config

@@ -61,6 +61,9 @@ class Tokenizer:
             )
         return sentences
 
+    def spell(self, piece: int) -> str:
+        return str(self._backend.decode([piece], skip_special_tokens=False)).strip()
+
     def _pieces(self, texts: list[str]) -> list[list[int]]:
         encodings = self._backend.encode_batch_fast(texts, add_special_tokens=False)
         return [encoding.ids for encoding in encodings]

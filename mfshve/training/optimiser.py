@@ -11,27 +11,14 @@ from mfshve.training.settings import TrainSettings
 _BASE_RATE, _BASE_WIDTH = 4e-5, 768
 
 
-def freeze_lower_layers(model: FewShotModel, share: float) -> None:
-    """Freeze the embeddings and that share of the layers. The backward pass then ends early."""
-    encoder = model.encoder
-    if count := round(share * len(encoder.layers)):
-        encoder.requires_grad_(False)
-        encoder.layers[count:].requires_grad_(True)
-
-
 def build_optimiser(model: FewShotModel, settings: TrainSettings) -> torch.optim.AdamW:
-    encoder = model.encoder
-    top_rate = settings.lr or _BASE_RATE * _BASE_WIDTH / model.width
-    layers_above = dict.fromkeys(encoder.parameters(), len(encoder.layers))
-    for above, layer in enumerate(reversed(encoder.layers)):
-        layers_above |= dict.fromkeys(layer.parameters(), above)
-
+    pretrained = set(model.encoder.parameters())
     groups: dict[tuple[float, float], list[nn.Parameter]] = defaultdict(list)
     for parameter in model.parameters():
         if not parameter.requires_grad:
             continue
-        if parameter in layers_above:
-            rate = top_rate * settings.layer_decay ** layers_above[parameter]
+        if parameter in pretrained:
+            rate = settings.lr or _BASE_RATE * _BASE_WIDTH / model.width
         else:
             rate = settings.head_lr if parameter.ndim else settings.scalar_lr
         groups[rate, settings.weight_decay if parameter.ndim > 1 else 0.0].append(parameter)

@@ -8,7 +8,7 @@ from mfshve.settings import Settings
 
 
 class TrainSettings(Settings):
-    steps: int = Field(300, ge=0)
+    steps: int = Field(200, ge=0)
     ways: int = Field(5, ge=2)
     shots: int = Field(1, ge=1)
     queries: int = Field(1, ge=1)
@@ -19,15 +19,17 @@ class TrainSettings(Settings):
     head_lr: float = Field(1e-4, gt=0)
     scalar_lr: float = Field(1e-2, gt=0)
     """For gates and temperatures, which have far to go."""
-    layer_decay: float = Field(1.0, gt=0, le=1)
-    frozen_share: float = Field(0.0, ge=0, le=1)
-    averaging: float = Field(0.0, ge=0)
     weight_decay: float = Field(0.01, ge=0)
     warmup_share: float = Field(0.06, ge=0, le=1)
     max_grad_norm: float = Field(1.0, gt=0)
-    validations: int = Field(4, ge=1)
+    validations: int = Field(3, ge=1)
     val_rows: int = Field(50, ge=2)
     val_episodes: int = Field(1000, ge=2)
     precision: Literal["auto", "bf16", "fp32"] = "auto"
     workers: int = Field(1, ge=1)
     max_failures: int = Field(3, ge=0)
+    seed: int | None = Field(None, ge=0)
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return self.ways, self.shots, self.queries

@@ -4,13 +4,13 @@ import json
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 import torch.distributed as dist
-from safetensors.torch import load_file, save_file
+from safetensors import safe_open
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
@@ -22,7 +22,7 @@ from mfshve.fingerprint import fingerprint
 from mfshve.inputs import Inputs
 from mfshve.models.base import FewShotModel
 from mfshve.training.objective import Objective
-from mfshve.training.optimiser import build_optimiser, freeze_lower_layers, set_rates
+from mfshve.training.optimiser import build_optimiser, set_rates
 from mfshve.training.settings import TrainSettings
 
 _STEPS_PER_RECORD = 10
@@ -54,12 +54,13 @@ class Trainer:
         settings: TrainSettings,
         seed: int,
     ) -> None:
+        """`seed` decides validation, and training too unless the settings have their own."""
         self.model, self.settings, self.seed = model, settings, seed
+        self._training_seed = seed if settings.seed is None else settings.seed
         self.rank, self.workers = 0, 1
         if dist.is_initialized():
             self.rank, self.workers = dist.get_rank(), dist.get_world_size()
-        freeze_lower_layers(model, settings.frozen_share)
-        sampler = EpisodeSampler(corpus, settings.ways, settings.shots, settings.queries, seed)
+        sampler = EpisodeSampler(corpus, *settings.shape, self._training_seed)
         self.objective: nn.Module = Objective(
             model, Inputs(model, corpus), sampler, settings.precision
         )
@@ -75,9 +76,6 @@ class Trainer:
 
         frozen = {name for name, value in model.named_parameters() if not value.requires_grad}
         self._live = {name: v for name, v in model.state_dict().items() if name not in frozen}
-        averaged = [n for n in self._live if settings.averaging and n.startswith("encoder.")]
-        # Starting from the pretrained weights, the average also keeps a share of them.
-        self._average = {name: self._live[name].clone() for name in averaged}
         self._best: dict[str, Tensor] = {}
         self.history: list[Record] = []
 
@@ -100,7 +98,7 @@ class Trainer:
     def step(self, step: int) -> Tensor:
         """One update. The loss stays on its device, so that the host never waits for it."""
         settings = self.settings
-        torch.manual_seed(int(fingerprint(self.seed, step, self.rank), 16))
+        torch.manual_seed(int(fingerprint(self._training_seed, step, self.rank), 16))
         first = (step * self.workers + self.rank) * settings.episodes
         self.objective.train()
         loss = self.objective(range(first, first + settings.episodes))
@@ -109,33 +107,32 @@ class Trainer:
         set_rates(self.optimiser, step, settings)
         self.optimiser.step()
         self.optimiser.zero_grad()
-        for name, average in self._average.items():
-            average.lerp_(self._live[name], min(1.0, 1 / (settings.averaging * settings.steps)))
         return loss.detach() + 0 * norm  # a non-finite gradient shows at once
 
     def finish(self) -> FewShotModel:
         """The model with its best weights on validation, or its last ones without validation."""
-        self._assign(self._best or self._average)
+        self._assign(self._best)
         return self.model.eval()
 
-    def save(self, folder: Path) -> None:
-        groups = {"live": self._live, "average": self._average, "best": self._best}
+    def save(self, file: Path) -> None:
+        groups = {"live": self._live, "best": self._best}
         for index, state in self.optimiser.state_dict()["state"].items():
             groups[str(index)] = state
         tensors = {f"{g}/{name}": v for g, values in groups.items() for name, v in values.items()}
-        save_file(tensors, folder / "state.safetensors")
-        (folder / "history.json").write_text(json.dumps(self.history))
+        save_file(tensors, file, {"history": json.dumps(self.history)})
 
-    def restore(self, folder: Path) -> None:
+    def restore(self, file: Path) -> None:
         groups: dict[str, dict[str, Tensor]] = {}
-        for key, values in load_file(folder / "state.safetensors").items():
-            group, _, name = key.partition("/")
-            groups.setdefault(group, {})[name] = values.to(self.model.device, copy=True)
+        with safe_open(file, "pt") as stored:
+            self.history = [Record(*row) for row in json.loads(stored.metadata()["history"])]
+            for key in stored.offset_keys():
+                group, _, name = key.partition("/")
+                values = stored.get_tensor(key).to(self.model.device, copy=True)
+                groups.setdefault(group, {})[name] = values
         self._assign(groups.pop("live"))
-        self._average, self._best = groups.pop("average", {}), groups.pop("best", {})
+        self._best = groups.pop("best", {})
         state = {int(index): values for index, values in groups.items()}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
-        self.history = [Record(*row) for row in json.loads((folder / "history.json").read_text())]
 
     def _checked_mean(self, losses: list[Tensor], step: int) -> float:
         mean = torch.stack(losses).mean() / self.workers
@@ -152,24 +149,12 @@ class Trainer:
         if self._validation is None:
             return None
         inputs, setting = self._validation
-        with self._averaged():
-            evaluator = Evaluator(
-                self.model, inputs, seed=self.seed, controls=False, precision=self.settings.precision
-            )
-            episodes = evaluator.draw(setting, self.settings.val_episodes)
-            accuracy = evaluator.measure(episodes)["accuracy"]
-            if all(accuracy >= (record.val_accuracy or 0) for record in self.history):
-                self._best = {name: value.to("cpu", copy=True) for name, value in self._live.items()}
+        precision = self.settings.precision
+        evaluator = Evaluator(self.model, inputs, seed=self.seed, controls=False, precision=precision)
+        accuracy = evaluator.measure(evaluator.draw(setting, self.settings.val_episodes))["accuracy"]
+        if all(accuracy >= (record.val_accuracy or 0) for record in self.history):
+            self._best = {name: value.to("cpu", copy=True) for name, value in self._live.items()}
         return accuracy
-
-    @contextmanager
-    def _averaged(self) -> Iterator[None]:
-        current = {name: self._live[name].clone() for name in self._average}
-        self._assign(self._average)
-        try:
-            yield
-        finally:
-            self._assign(current)
 
     def _assign(self, weights: dict[str, Tensor]) -> None:
         for name, values in weights.items():

@@ -2,4 +2,7 @@
 
 from pipeline.demo.dataset import write
 
-__all__ = ["write"]
+SCHEME = "demo://"
+"""How a config names the demo's files, as in demo://train.jsonl."""
+
+__all__ = ["SCHEME", "write"]

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from mfshve import files
-from mfshve.data.instance import Instance
+from mfshve.data.instance import Instance, Span
 from mfshve.data.readers import cells
 from mfshve.data.readers.columns import fields_of
 from mfshve.data.readers.formats import read_rows
@@ -44,26 +44,27 @@ def to_instance(
     *,
     columns: Mapping[str, str] | None = None,
     images: str | None = None,
+    entities_optional: bool = False,
 ) -> Instance:
     """The instance that a row describes, or a `BadRow` whose `status` says why there is none."""
     if not isinstance(row, Row):
         if not hasattr(row, "keys"):
             cause = f"a row is a dict with text, head and tail, not {type(row).__name__}."
             raise BadRow("malformed", cause)
-        return _build(row, fields_of(row, columns=columns), None, images)
+        return _build(row, fields_of(row, columns=columns), None, images, entities_optional)
     if row.problem:
         raise BadRow(*row.problem, row.where)
     fields = fields_of(row, columns=columns)
     if row.published and not images and files.is_url(row.file):
         fields.pop("image", None)  # MNRE's pictures are not served beside its text files
     try:
-        return _build(row.values, fields, row.file, images)
+        return _build(row.values, fields, row.file, images, entities_optional)
     except BadRow as bad:
         raise BadRow(bad.status, bad.cause, row.where) from None
 
 
 def _build(
-    values: Mapping[str, Any], fields: dict[str, Any], file: str | None, images: str | None
+    values: Mapping[str, Any], fields: dict[str, Any], file: str | None, images: str | None, entities_optional: bool
 ) -> Instance:
     def lacks(field: str) -> str:
         if field in fields:
@@ -76,13 +77,15 @@ def _build(
     head, tail = cells.as_words("head", get("head")), cells.as_words("tail", get("tail"))
     if not tidy(text):
         raise BadRow("no_text", lacks("text"))
-    if not (head and tail):
+    bare = entities_optional and not head and not tail
+    if not (bare or (head and tail)):
         raise BadRow(
             "one_entity" if head or tail else "no_entities", lacks("tail" if head else "head")
         )
     starts = (cells.as_offset(field, get(field)) for field in ("head_start", "tail_start"))
+    located = (tidy(text), Span(0, 0), Span(0, 0)) if bare else locate(text, head, tail, *starts)
     return Instance(
-        *locate(text, head, tail, *starts),
+        *located,
         relation=cells.as_label(get("relation")),
         id=cells.as_words("id", get("id")) or None,
         image=cells.as_image(get("image"), file, images),

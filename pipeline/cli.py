@@ -1,0 +1,131 @@
+"""The command line. Each command imports what it needs, so that `--help` answers at once."""
+
+import json
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from mfshve import UserError, __version__
+
+Overrides = tuple[str, ...]
+Command = Callable[..., None]
+
+overrides_argument = click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print only one JSON document.")
+trust_option = click.option(
+    "--trust-code", is_flag=True, help="Let the model import the module:Class that it names."
+)
+
+
+def takes_config(command: Command) -> Command:
+    overwrite = click.option(
+        "--overwrite", is_flag=True, help="Replace what other settings have left in `out`."
+    )
+    return click.argument("config")(overwrite(command))
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # So that a stopped job ends its MLflow run and its workers as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            # One that was raised in a Ray task arrives wrapped in that task's traceback.
+            raise click.ClickException(str(_unwrapped(error))) from None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+def _unwrapped(error: BaseException) -> BaseException:
+    cause = getattr(error, "cause", None)
+    return _unwrapped(cause) if isinstance(cause, BaseException) else error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="mfshve")
+def main() -> None:
+    """Few-shot relation extraction with visual evidence. Start with `mfshve run demo`.
+
+    CONFIG is a YAML file or one of demo, fewrel, mnre and default. MODEL is a saved model or an
+    encoder's name. Any path may be a URI such as s3://bucket/folder.
+    """
+
+
+@main.command()
+@takes_config
+@overrides_argument
+@json_option
+def run(config: str, overrides: Overrides, overwrite: bool, as_json: bool) -> None:
+    """Prepare, train, evaluate and report; finished stages are skipped."""
+    from pipeline import stages
+    from pipeline.config import load_config
+
+    settings = load_config(config, overrides)
+    with redirect_stdout(sys.stderr):
+        results = stages.run(settings, overwrite)
+        if config == "demo":
+            from pipeline.demo.tour import show_predictions
+
+            show_predictions(settings)
+    if as_json:
+        click.echo(json.dumps({"test": results}))
+
+
+@main.command()
+@takes_config
+@overrides_argument
+def prepare(config: str, overrides: Overrides, overwrite: bool) -> None:
+    """Read the data, and crawl, detect and embed its pictures."""
+    from pipeline import stages
+    from pipeline.config import load_config
+
+    stages.prepare_only(load_config(config, overrides), overwrite)
+
+
+@main.command()
+@takes_config
+@overrides_argument
+def train(config: str, overrides: Overrides, overwrite: bool) -> None:
+    """Train episodically on Ray Train; a broken-off run resumes."""
+    from pipeline import stages
+    from pipeline.config import load_config
+
+    stages.train(load_config(config, overrides), overwrite)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("data")
+@overrides_argument
+@click.option("--ways", type=click.IntRange(2), help="Relations in an episode.  [default: 5]")
+@click.option("--shots", type=click.IntRange(0), help="Examples of each; 0 is zero-shot.  [default: 1]")
+@click.option("--episodes", type=click.IntRange(2), default=10_000, show_default=True)
+@click.option("--none-rate", type=float, default=0.0, help="The share of queries that fit none.")
+@json_option
+@trust_option
+def evaluate(
+    model: str,
+    data: str,
+    overrides: Overrides,
+    ways: int | None,
+    shots: int | None,
+    episodes: int,
+    none_rate: float,
+    as_json: bool,
+    trust_code: bool,
+) -> None:
+    """Measure a model's accuracy on a labelled file."""
+    from pipeline.evaluating import evaluate_file
+
+    setting = f"{ways or 5}-{1 if shots is None else shots}"
+    flags = [f"eval.settings={setting}", f"eval.episodes={episodes}", f"eval.none_rate={none_rate}"]
+    with redirect_stdout(sys.stderr):
+        results = evaluate_file(model, data, [*flags, *overrides], trust_code)
+    if as_json:
+        click.echo(json.dumps(results if len(results) > 1 else next(iter(results.values()))))

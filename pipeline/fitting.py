@@ -1,0 +1,88 @@
+"""One training from start to saved model, in this process. Workers and trials both run it."""
+
+import tempfile
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from mfshve import files
+from mfshve.data.corpus import Corpus
+from mfshve.deciding.calibrating import calibrate
+from mfshve.evaluation import Evaluator, Setting
+from mfshve.hardware import best_device
+from mfshve.inputs import Inputs
+from mfshve.models.building import build_model, dimensions_for
+from mfshve.saved import SavedModel
+from mfshve.training.trainer import Record, Trainer, Validation
+from pipeline.config import Config
+from pipeline.dataset import Dataset
+
+_CALIBRATION_RELATIONS = 12
+
+
+class Job(NamedTuple):
+    config: Config
+    key: str
+    """The fingerprint of everything that decides the weights."""
+    data: str
+    """The folder of the prepared data."""
+    calibrated: bool = True
+
+    @property
+    def checkpoint(self) -> str:
+        return self.config.path("checkpoints", f"{self.key}.safetensors")
+
+
+def fit(job: Job) -> Generator[Record]:
+    """Yields the whole training curve, resumed part included. The model is saved by its end."""
+    config, settings = job.config, job.config.train
+    dataset = Dataset.read(job.data)
+    corpus, held_out = dataset.corpus("train", config), dataset.corpus("val", config)
+    dimensions = dimensions_for(corpus, settings.ways, settings.shots)
+    seed = config.seed if settings.seed is None else settings.seed
+    model = build_model(config.model, dimensions, seed).to(best_device())
+    validation = Validation(held_out, validation_setting(config, held_out)) if held_out else None
+    trainer = Trainer(model, corpus, validation, settings, config.seed)
+    if files.exists(job.checkpoint):
+        with files.local_copy(job.checkpoint) as checkpoint:
+            trainer.restore(checkpoint)
+    yield from list(trainer.history)
+
+    for record in trainer.run():
+        if record.step == settings.steps:
+            break  # held back until the model is saved, since whoever hears it may stop us
+        if record.checkpoint_due and trainer.rank == 0:
+            with tempfile.TemporaryDirectory() as scratch:
+                trainer.save(Path(scratch, "checkpoint"))
+                files.upload(Path(scratch, "checkpoint"), job.checkpoint)
+        yield record
+
+    if trainer.rank == 0:
+        origin = {
+            "key": job.key,
+            "seed": config.seed,
+            "settings": settings.model_dump(),
+            "relations": list(corpus.rows),
+            "history": [record._asdict() for record in trainer.history],
+        }
+        saved = SavedModel(trainer.finish(), config.vision, training=origin)
+        saved = with_calibration(saved, dataset, config) if job.calibrated else saved
+        saved.save(config.path("model"))
+        files.remove(config.path("checkpoints"))
+    yield from trainer.history[-1:]
+
+
+def validation_setting(config: Config, held_out: Corpus) -> Setting:
+    """The first of `eval.settings`, with no more ways than there are validation relations."""
+    ways, shots = config.eval.parsed[0]
+    return Setting(max(2, min(ways, len(held_out.rows))), shots)
+
+
+def with_calibration(saved: SavedModel, dataset: Dataset, config: Config) -> SavedModel:
+    """Fit scores and the none rule on validation relations, or on training ones without those."""
+    corpus = dataset.corpus("val" if "val" in dataset.splits else "train", config)
+    corpus = corpus.of_relations(list(corpus.rows)[:_CALIBRATION_RELATIONS])
+    inputs = Inputs(saved.model, corpus.capped(config.train.val_rows, config.seed))
+    evaluator = Evaluator(saved.model, inputs, seed=config.seed, controls=False)
+    return replace(saved, calibration=calibrate(evaluator))
