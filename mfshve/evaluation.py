@@ -7,7 +7,6 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import torch
 from pydantic import AfterValidator, BeforeValidator, Field
-from torch import Tensor
 
 from mfshve.data.corpus import Corpus
 from mfshve.data.episodes import Episodes, EpisodeSampler

@@ -64,7 +64,9 @@ class RelationExtractor:
         if settings.vision.backbone != saved.vision.backbone and saved.model.dimensions.image:
             raise UserError(f"This model was trained on the backbone {saved.vision.backbone}.")
         if settings.crawl.source != "none":
-            raise UserError("Prediction reads the pictures that rows name; it takes no crawl.source.")
+            raise UserError(
+                "Prediction reads the pictures that rows name; it takes no crawl.source."
+            )
         self.settings = settings
         self._saved = replace(saved, vision=settings.vision)
         self._device = torch.device(settings.device) if settings.device else best_device()
@@ -72,7 +74,9 @@ class RelationExtractor:
         self._fitted: tuple[Corpus, Classifier] | None = None
 
     @classmethod
-    def load(cls, source: str | os.PathLike[str], *, trust_code: bool = False, **options: Any) -> Self:
+    def load(
+        cls, source: str | os.PathLike[str], *, trust_code: bool = False, **options: Any
+    ) -> Self:
         """A trained model, a saved extractor, or a plain encoder by Hub name or folder.
 
         `options` are the fields of `ExtractorSettings`, such as `vision={"detector": "none"}`.
@@ -99,8 +103,9 @@ class RelationExtractor:
         texts = {row.relation: relation_text(row.relation, {}) for row in instances if row.relation}
         for key, text in (descriptions or {}).items():
             label = as_label(key) or ""
-            known = isinstance(text, RelationText)
-            texts[label] = text if known else RelationText(relation_text(label, {}).name, str(text or ""))
+            if not isinstance(text, RelationText):
+                text = RelationText(relation_text(label, {}).name, str(text or ""))
+            texts[label] = text
         pictures, statuses = self._pictures_of(queries)
         _require_pictures(queries, statuses)
         return self.fit_corpus(Corpus(instances, pictures, texts))
@@ -173,7 +178,9 @@ class RelationExtractor:
         except BadRow as bad:
             raise BadRow(bad.status, bad.cause, bad.where or f"Row {position}") from None
         image = fields_of(row, columns=columns).get("image")
-        return _Query(position, instance, image if isinstance(image, Image.Image) else instance.image)
+        return _Query(
+            position, instance, image if isinstance(image, Image.Image) else instance.image
+        )
 
     def _with_pairs(self, queries: list[_Query]) -> list[_Query]:
         bare = [query for query in queries if not query.instance.has_entities]
@@ -191,7 +198,9 @@ class RelationExtractor:
         # A query's picture can only be compared with the examples' evidence.
         shown = queries if examples.has_words else [query._replace(image=None) for query in queries]
         pictures, statuses = self._pictures_of(shown)
-        table = classifier.probabilities(Corpus([query.instance for query in queries], pictures, {}))
+        table = classifier.probabilities(
+            Corpus([query.instance for query in queries], pictures, {})
+        )
         if not allow_none:
             table = table[:, :-1] / table[:, :-1].sum(axis=1, keepdims=True)
         names: list[Any] = [*classifier.relations, None]
@@ -233,10 +242,14 @@ def _records(rows: Any, columns: Mapping[str, str]) -> Iterable[Any]:
 
 
 def _require_pictures(examples: Sequence[_Query], statuses: list[str]) -> None:
-    named = [(query, s) for query, s in zip(examples, statuses, strict=True) if query.image is not None]
+    named = [
+        (query, s) for query, s in zip(examples, statuses, strict=True) if query.image is not None
+    ]
     if failed := [(query.image, status) for query, status in named if status != "ok"]:
         counts = ", ".join(f"{n} {status}" for status, n in Counter(s for _, s in failed).items())
-        message = f"{len(failed)} of the examples' pictures cannot be used ({counts}): {failed[0][0]}"
+        message = (
+            f"{len(failed)} of the examples' pictures cannot be used ({counts}): {failed[0][0]}"
+        )
         if len(failed) == len(named):
             raise UserError(message)
         warnings.warn(message, stacklevel=3)

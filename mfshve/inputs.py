@@ -60,7 +60,9 @@ def encode_instances(
     for rows in _batches(sequences, model.device):
         states = read(model, [sequences[row] for row in rows], precision)
         for entries, collected in zip(variants, parts, strict=True):
-            collected.append(model.embed(states, inputs.evidence.batch(entries[rows], model.device)))
+            collected.append(
+                model.embed(states, inputs.evidence.batch(entries[rows], model.device))
+            )
         order += rows
         if on_progress:
             on_progress(len(order))

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from mfshve import UserError, __version__
+from pipeline.errors import without_ray_wrapping
 
 Overrides = tuple[str, ...]
 Command = Callable[..., None]
@@ -35,16 +36,10 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UserError as error:
-            # One that was raised in a Ray task arrives wrapped in that task's traceback.
-            raise click.ClickException(str(_unwrapped(error))) from None
+            raise click.ClickException(str(without_ray_wrapping(error))) from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
-
-
-def _unwrapped(error: BaseException) -> BaseException:
-    cause = getattr(error, "cause", None)
-    return _unwrapped(cause) if isinstance(cause, BaseException) else error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -104,7 +99,9 @@ def train(config: str, overrides: Overrides, overwrite: bool) -> None:
 @click.argument("data")
 @overrides_argument
 @click.option("--ways", type=click.IntRange(2), help="Relations in an episode.  [default: 5]")
-@click.option("--shots", type=click.IntRange(0), help="Examples of each; 0 is zero-shot.  [default: 1]")
+@click.option(
+    "--shots", type=click.IntRange(0), help="Examples of each; 0 is zero-shot.  [default: 1]"
+)
 @click.option("--episodes", type=click.IntRange(2), default=10_000, show_default=True)
 @click.option("--none-rate", type=float, default=0.0, help="The share of queries that fit none.")
 @json_option
@@ -129,3 +126,44 @@ def evaluate(
         results = evaluate_file(model, data, [*flags, *overrides], trust_code)
     if as_json:
         click.echo(json.dumps(results if len(results) > 1 else next(iter(results.values()))))
+
+
+@main.command()
+@takes_config
+@click.argument("space")
+@overrides_argument
+def tune(config: str, space: str, overrides: Overrides, overwrite: bool) -> None:
+    """Sweep SPACE on Ray Tune: a YAML file, default, objects, curvature or gm-gen."""
+    from pipeline.config import load_config
+    from pipeline.tuning import sweep
+
+    sweep(load_config(config, overrides), space, overwrite)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("input")
+@overrides_argument
+@click.option("--examples", metavar="FILE", help="Labelled rows: a few of each relation.")
+@click.option("--descriptions", metavar="FILE", help="Relations in words, with examples or not.")
+@click.option("--out", metavar="FILE", required=True, help="JSONL, CSV, TSV or Parquet.")
+@click.option("--limit", type=click.IntRange(1), help="Label only the first rows, as a trial.")
+@click.option("--ner", metavar="NAME", help="A Hub NER model, for rows that name no entities.")
+@click.option("--allow-none/--no-none", default=True, help="Whether a row may get no relation.")
+@trust_option
+def predict(overrides: Overrides, **request: Any) -> None:
+    """Label a file or a folder of any size; a broken-off run resumes."""
+    from pipeline import predicting
+
+    predicting.predict(predicting.Request(**request), overrides)
+
+
+@main.command()
+@overrides_argument
+@click.option("--port", type=click.IntRange(1, 65535), default=5000, show_default=True)
+def ui(overrides: Overrides, port: int) -> None:
+    """Serve MLflow's UI on the runs, on loopback."""
+    from pipeline.config import load_config
+    from pipeline.ui import serve
+
+    serve(load_config("default", overrides).mlflow, port)

@@ -23,7 +23,9 @@ BUILT_IN = Path(__file__).with_name("configs")
 
 Sources = Annotated[
     tuple[str, ...],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value] * bool(value)),
+    BeforeValidator(
+        lambda value: value if isinstance(value, list | tuple) else [value] * bool(value)
+    ),
 ]
 
 
@@ -48,6 +50,12 @@ class TuneSettings(Settings):
     cpus: int = Field(1, ge=1)
 
 
+class PredictSettings(Settings):
+    part_rows: int = Field(1000, ge=1)
+    local_rows: int = Field(5000, ge=0)
+    max_pairs: int = Field(12, ge=1)
+
+
 class MlflowSettings(Settings):
     uri: str = "sqlite:///runs/mlflow.db"
     experiment: str = "mfshve"
@@ -66,6 +74,7 @@ class Config(Settings):
     train: TrainSettings = Field(default_factory=TrainSettings)
     eval: EvalSettings = Field(default_factory=EvalSettings)
     tune: TuneSettings = Field(default_factory=TuneSettings)
+    predict: PredictSettings = Field(default_factory=PredictSettings)
     mlflow: MlflowSettings = Field(default_factory=MlflowSettings)
 
     @property
@@ -118,7 +127,9 @@ def read_yaml(source: str, built_in: Path, kind: str) -> tuple[str, dict[str, An
     known = {path.stem: str(path) for path in built_in.glob("*.yaml")}
     path = known.get(source, source)
     if not files.exists(path):
-        raise UserError(f"'{source}' is no file and no built-in {kind} ({', '.join(sorted(known))}).")
+        raise UserError(
+            f"'{source}' is no file and no built-in {kind} ({', '.join(sorted(known))})."
+        )
     try:
         content = yaml.safe_load(files.read_bytes(path)) or {}
     except yaml.YAMLError as error:

@@ -99,7 +99,9 @@ class Dataset:
             with files.reading(files.join(folder, f"{name}.parquet")) as file:
                 return list(pq.ParquetFile(file).read().to_pylist())
 
-        texts = {r["relation"]: RelationText(r["name"], r["description"]) for r in rows("relations")}
+        texts = {
+            r["relation"]: RelationText(r["name"], r["description"]) for r in rows("relations")
+        }
         return cls([_as_entry(row) for row in rows("instances")], texts)
 
 

@@ -32,11 +32,13 @@ def evaluate_file(model: str, data: str, overrides: Sequence[str], trust_code: b
     config = config_for_model(saved, overrides).changed({"data.test": data})
     if not saved.model.dimensions.image and not saved.model.dimensions.words:
         config = config.changed({"data.pictures": False})  # the model would not look at them
-    require_shared(config, out=False)
+    require_shared(config, {"store": config.store} if config.data.pictures else {})
     dataset = build_test_set(config)
     seen = set(saved.training.get("relations", ())) & set(dataset.relations("test")) - {NO_RELATION}
     if seen:
-        say(f"The model was trained on {len(seen)} of these relations, which flatters its accuracy.")
+        say(
+            f"The model was trained on {len(seen)} of these relations, which flatters its accuracy."
+        )
     results = _assess(saved, dataset, config).results
     show_results(results, saved.model.settings, dataset.picture_share("test"))
     return results

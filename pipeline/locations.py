@@ -28,7 +28,7 @@ def lasting(path: str) -> str:
     return files.absolute(path)
 
 
-def require_shared(config: "Config", *, out: bool = True, tracking: bool = False) -> None:
+def require_shared(config: "Config", folders: dict[str, str], tracking: bool = False) -> None:
     """On several nodes, refuse settings that only this node could reach."""
     if is_private():
         return
@@ -42,7 +42,6 @@ def require_shared(config: "Config", *, out: bool = True, tracking: bool = False
             f"mlflow.uri={config.mlflow.uri} is a file on one node of a cluster with several. "
             "Start `mlflow server` and set mlflow.uri=http://HOST:5000."
         )
-    folders = {"store": config.store} | ({"out": config.out} if out else {})
     for key, folder in folders.items():
         if not files.is_uri(folder) and not _seen_by_other_nodes(folder):
             raise UserError(

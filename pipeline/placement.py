@@ -32,5 +32,6 @@ def worker_resources(
 def room_for(shapes: Sequence[dict[str, float]], wanted: dict[str, int]) -> int:
     """How many workers with these resources fit."""
     return sum(
-        min(int(shape.get(name, 0) // amount) for name, amount in wanted.items()) for shape in shapes
+        min(int(shape.get(name, 0) // amount) for name, amount in wanted.items())
+        for shape in shapes
     )

@@ -1,7 +1,9 @@
 """A config with its data prepared: what is to be trained, and whether it already has been."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from mfshve import files
 from mfshve.data.episodes import EpisodeSampler
@@ -19,14 +21,18 @@ from pipeline.fitting import Job, validation_setting
 class Plan:
     config: Config
     dataset: Dataset
+    fingerprints: dict[str, str]
+    """By split."""
 
     @classmethod
     def of(cls, config: Config, dataset: Dataset) -> "Plan":
-        return cls(config.resolved(len(dataset.relations("train"))), dataset)
+        fingerprints = {split: dataset.fingerprint(split, config) for split in dataset.splits}
+        return cls(config.resolved(len(dataset.relations("train"))), dataset, fingerprints)
 
-    @cached_property
-    def fingerprints(self) -> dict[str, str]:
-        return {split: self.dataset.fingerprint(split, self.config) for split in self.dataset.splits}
+    def changed(self, changes: Mapping[str, Any], original: Config) -> "Plan":
+        """For other settings that leave the data as it is. `original` is the unresolved config."""
+        config = original.changed(changes).resolved(len(self.dataset.relations("train")))
+        return replace(self, config=config)
 
     @cached_property
     def training_key(self) -> str:
@@ -53,6 +59,12 @@ class Plan:
     def is_trained(self) -> bool:
         folder = self.config.path("model")
         return is_saved(folder) and read_manifest(folder).training.get("key") == self.training_key
+
+    @property
+    def is_finished(self) -> bool:
+        paths = [self.config.path(name) for name in ("details.json", "metrics.json", "report.html")]
+        whole = self.is_trained and all(map(files.exists, paths))
+        return whole and files.read_json(paths[0])["key"] == self.results_key
 
     def require_possible(self) -> None:
         """Refuse now what would otherwise fail after the training."""

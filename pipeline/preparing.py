@@ -73,7 +73,9 @@ def _captions(path: str) -> dict[str, str]:
     try:
         return {name: text.strip() for name, text in json.loads(files.read_bytes(path)).items()}
     except (ValueError, AttributeError) as error:
-        raise UserError(f"{path} must be a JSON object from picture file names to captions.") from error
+        raise UserError(
+            f"{path} must be a JSON object from picture file names to captions."
+        ) from error
 
 
 def _available(source: str, config: Config) -> str:

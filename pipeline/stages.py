@@ -16,11 +16,16 @@ from pipeline.tracking import Run, tracked
 
 
 def prepare(config: Config, overwrite: bool = False, for_training: bool = False) -> Plan:
-    require_shared(config, tracking=for_training)
+    plan = make_plan(config, for_training)
+    plan.claim_out(overwrite)
+    return plan
+
+
+def make_plan(config: Config, for_training: bool) -> Plan:
+    require_shared(config, {"out": config.out, "store": config.store}, tracking=for_training)
     plan = Plan.of(config, build_dataset(config))
     if for_training:
         plan.require_possible()
-    plan.claim_out(overwrite)
     for split, entries in plan.dataset.splits.items():
         relations, share = len(plan.dataset.relations(split)), plan.dataset.picture_share(split)
         say(f"{split}: {len(entries):,} rows, {relations} relations, {share:.0%} with a picture")
@@ -44,7 +49,7 @@ def train(config: Config, overwrite: bool = False) -> None:
 
 def run(config: Config, overwrite: bool = False) -> Results:
     plan = prepare(config, overwrite, for_training=True)
-    if _is_finished(plan):
+    if plan.is_finished:
         say("Nothing left to do: the model and its results are up to date.")
     else:
         with tracked(plan) as record:
@@ -76,12 +81,6 @@ def summarise(plan: Plan) -> Results:
     return results
 
 
-def _is_finished(plan: Plan) -> bool:
-    paths = [plan.config.path(name) for name in ("details.json", "metrics.json", "report.html")]
-    whole = plan.is_trained and all(map(files.exists, paths))
-    return whole and files.read_json(paths[0])["key"] == plan.results_key
-
-
 def _train(plan: Plan, run: Run) -> None:
     config = plan.config
     if plan.is_trained:
@@ -109,4 +108,6 @@ def _follow(records: Iterable[Record], run: Run, steps: int) -> None:
             run.log_curve([record])
             show(record.step, f"loss {record.loss:.3f}")
             if record.val_accuracy is not None:
-                say(f"Step {record.step}, {record.seconds:.0f} s: validation {record.val_accuracy:.2f}")
+                say(
+                    f"Step {record.step}, {record.seconds:.0f} s: validation {record.val_accuracy:.2f}"
+                )

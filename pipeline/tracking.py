@@ -40,7 +40,9 @@ class Tracker:
             self.client = mlflow.MlflowClient(settings.uri)
             found = self.client.get_experiment_by_name(settings.experiment)
             create = self.client.create_experiment
-            self.experiment = found.experiment_id if found else create(settings.experiment, artifacts)
+            self.experiment = (
+                found.experiment_id if found else create(settings.experiment, artifacts)
+            )
         except mlflow.MlflowException as error:
             raise UserError(f"Cannot use mlflow.uri: {error.message.splitlines()[0]}") from error
 
@@ -69,7 +71,9 @@ class Run:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self.end("FINISHED" if kind is None else "FAILED" if issubclass(kind, Exception) else "KILLED")
+        self.end(
+            "FINISHED" if kind is None else "FAILED" if issubclass(kind, Exception) else "KILLED"
+        )
 
     def end(self, status: str) -> None:
         self.client.set_terminated(self.id, status)
@@ -78,7 +82,9 @@ class Run:
         from mlflow.entities import Param
 
         # MLflow refuses a second value, which a resumed run might have for a harmless key.
-        fresh = [k for k in values if k not in self._parameters and not k.startswith(_NOT_PARAMETERS)]
+        fresh = [
+            k for k in values if k not in self._parameters and not k.startswith(_NOT_PARAMETERS)
+        ]
         self.client.log_batch(self.id, params=[Param(key, str(values[key])) for key in fresh])
         self._parameters.update(fresh)
 
@@ -90,8 +96,12 @@ class Run:
         inputs = []
         for split, entries in plan.dataset.splits.items():
             profile = {"rows": len(entries), "relations": len(plan.dataset.relations(split))}
-            profile_text = to_json(profile | {"pictures": plan.dataset.picture_share(split)}).decode()
-            dataset = Dataset(split, plan.fingerprints[split], "local", source, profile=profile_text)
+            profile_text = to_json(
+                profile | {"pictures": plan.dataset.picture_share(split)}
+            ).decode()
+            dataset = Dataset(
+                split, plan.fingerprints[split], "local", source, profile=profile_text
+            )
             inputs.append(DatasetInput(dataset, [InputTag("mlflow.data.context", split)]))
         self.client.log_inputs(self.id, inputs)
 

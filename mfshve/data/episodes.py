@@ -72,7 +72,12 @@ class EpisodeSampler:
         )
 
     def _draw_class(
-        self, rows: list[int], shots: int, shown: set[object], asked: set[object], rng: random.Random
+        self,
+        rows: list[int],
+        shots: int,
+        shown: set[object],
+        asked: set[object],
+        rng: random.Random,
     ) -> tuple[list[int], list[int]] | None:
         """Support and queries that repeat nothing `asked` or `shown` on the other side."""
         for _ in range(_ATTEMPTS):

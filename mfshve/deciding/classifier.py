@@ -19,7 +19,9 @@ from mfshve.saved import SavedModel
 MOST_SLOTS = 100_000
 """Relations times the examples of the one that has most."""
 _MOST_FOLDS = 10
-_OFFSET_SPREAD = 1.5  # how far, in log-odds, a few examples of "none" may be expected to move the bar
+_OFFSET_SPREAD = (
+    1.5  # how far, in log-odds, a few examples of "none" may be expected to move the bar
+)
 
 
 class Classifier:
@@ -55,7 +57,9 @@ class Classifier:
         self._none_offset = self._fit_none_offset(held_out)
 
         chosen = held_out.logits[0].argmax(-1)
-        right = (chosen == torch.arange(len(classes), device=model.device)[:, None])[held_out.judged[0]]
+        right = (chosen == torch.arange(len(classes), device=model.device)[:, None])[
+            held_out.judged[0]
+        ]
         self.held_out_count = len(right)
         self.held_out_accuracy = 100 * float(right.float().mean()) if len(right) else None
 

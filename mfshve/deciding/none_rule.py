@@ -30,7 +30,9 @@ class Levels(NamedTuple):
         logits, mask, judged = held_out
         ways = logits.shape[-1]
         shots = 2 if judged.any() else int(mask.any())
-        others = mask.unsqueeze(-1) & ~torch.eye(ways, dtype=torch.bool, device=mask.device)[:, None]
+        others = (
+            mask.unsqueeze(-1) & ~torch.eye(ways, dtype=torch.bool, device=mask.device)[:, None]
+        )
         background = masked_mean(logits.flatten(1).unsqueeze(-1), others.flatten(1))
         counted = (judged if shots == 2 else mask).flatten(1)
         own = masked_mean(held_out.own.flatten(1).unsqueeze(-1), counted)

@@ -51,11 +51,15 @@ class Votes(NamedTuple):
         """(1, Q, N). A query with nothing to vote on keeps its logits whole."""
         if not self.channels:
             return logits
-        votes = [w * channel.advantage(queries[name], 0) for name, (w, channel) in self.channels.items()]
+        votes = [
+            w * channel.advantage(queries[name], 0) for name, (w, channel) in self.channels.items()
+        ]
         return _mixed(logits, self.text_weight, votes)
 
 
-def fit_votes(support: Support, folds: Tensor, text: HeldOut, scale: float) -> tuple[Votes, HeldOut]:
+def fit_votes(
+    support: Support, folds: Tensor, text: HeldOut, scale: float
+) -> tuple[Votes, HeldOut]:
     """The votes, and the held-out logits with them. `scale` makes the model's logits log-odds."""
     ballots = {}
     for name in support.features:

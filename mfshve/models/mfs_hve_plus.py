@@ -127,7 +127,9 @@ class Model(FewShotModel):
         close = closeness(frame.view(queries["text"]), prototypes, weights, curvature)
         logits = _TEXT_SCALE * self.log_text_gate.exp() * close
         for name, channel in channels.items():
-            logits = logits + self.log_gates[name].exp() * channel.advantage(queries[name], curvature)
+            logits = logits + self.log_gates[name].exp() * channel.advantage(
+                queries[name], curvature
+            )
         return logits
 
     def loss(self, support: Support, queries: Features, labels: Tensor) -> Tensor:
@@ -140,7 +142,10 @@ class Model(FewShotModel):
             len(labels), -1
         )
         losses = []
-        for shown, asked, truth in ((support, queries, labels), (mirrored, examples, example_labels)):
+        for shown, asked, truth in (
+            (support, queries, labels),
+            (mirrored, examples, example_labels),
+        ):
             for variant in (shown, shown._replace(has_text=torch.zeros_like(shown.has_text))):
                 losses.append(cross_entropy(self.logits(variant, asked), truth))
             logits = self._text_logits(asked["text"], support)

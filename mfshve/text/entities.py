@@ -31,7 +31,9 @@ class PairProposer:
             )
         except (OSError, ValueError) as error:
             reason = str(error).splitlines()[0]
-            raise UserError(f"Cannot load the entity model {name}: {reason} `ner` picks another.") from error
+            raise UserError(
+                f"Cannot load the entity model {name}: {reason} `ner` picks another."
+            ) from error
 
     def propose(self, sentences: Sequence[Instance]) -> list[list[Instance]]:
         """For each sentence its pairs, in both directions, the nearest mentions first."""

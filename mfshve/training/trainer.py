@@ -150,8 +150,12 @@ class Trainer:
             return None
         inputs, setting = self._validation
         precision = self.settings.precision
-        evaluator = Evaluator(self.model, inputs, seed=self.seed, controls=False, precision=precision)
-        accuracy = evaluator.measure(evaluator.draw(setting, self.settings.val_episodes))["accuracy"]
+        evaluator = Evaluator(
+            self.model, inputs, seed=self.seed, controls=False, precision=precision
+        )
+        accuracy = evaluator.measure(evaluator.draw(setting, self.settings.val_episodes))[
+            "accuracy"
+        ]
         if all(accuracy >= (record.val_accuracy or 0) for record in self.history):
             self._best = {name: value.to("cpu", copy=True) for name, value in self._live.items()}
         return accuracy

@@ -15,7 +15,11 @@ def show_predictions(config: Config) -> None:
     examples, queries, relations = (
         files.join(folder, name) for name in ("examples.jsonl", "queries.jsonl", "relations.json")
     )
-    shown, asked, texts = read_instances(examples), read_instances(queries), read_relations(relations)
+    shown, asked, texts = (
+        read_instances(examples),
+        read_instances(queries),
+        read_relations(relations),
+    )
     extractor = RelationExtractor.load(config.path("model"), trust_code=True, images=folder)
     extractor.fit(shown, {row.relation: texts[row.relation] for row in shown if row.relation})
     table = Table("sentence", "head", "tail", "objects", "relation", "score")

@@ -10,6 +10,7 @@ import pyarrow as pa
 import ray.data
 
 from mfshve.errors import UserError
+from pipeline.errors import without_ray_wrapping
 
 
 def dataset(work: pa.Table, rows_per_block: int) -> Any:
@@ -39,8 +40,7 @@ def results(stage: Any) -> Iterator[pa.Table]:
     try:
         yield from stage.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
     except UserError as error:
-        # Ray puts the worker's traceback into the message.
-        raise UserError(str(getattr(error, "cause", error))) from None
+        raise without_ray_wrapping(error) from None
 
 
 @cache

@@ -16,7 +16,10 @@ def data_uri(content: bytes, kind: str) -> str:
 
 def training_curve(history: Sequence[dict[str, Any]]) -> str:
     validated = [record for record in history if record["val_accuracy"] is not None]
-    panels = [("training loss", "loss", history), ("validation accuracy (%)", "val_accuracy", validated)]
+    panels = [
+        ("training loss", "loss", history),
+        ("validation accuracy (%)", "val_accuracy", validated),
+    ]
     panels = [panel for panel in panels if panel[2]]
     figure = Figure(figsize=(9, 2.6), layout="constrained")
     for axes, (title, key, records) in zip(

@@ -38,7 +38,9 @@ def by_id(ids: Sequence[str], config: Config) -> dict[str, Photo]:
 
 
 def _photo(picture: Picture, origin: pictures.Origin | None, config: Config) -> Photo:
-    image = Image.fromarray(decode(pictures.content(config.store, picture.id), config.vision).pixels)
+    image = Image.fromarray(
+        decode(pictures.content(config.store, picture.id), config.vision).pixels
+    )
     image.thumbnail((_SIDE, _SIDE))
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=80)

@@ -64,7 +64,11 @@ def to_instance(
 
 
 def _build(
-    values: Mapping[str, Any], fields: dict[str, Any], file: str | None, images: str | None, entities_optional: bool
+    values: Mapping[str, Any],
+    fields: dict[str, Any],
+    file: str | None,
+    images: str | None,
+    entities_optional: bool,
 ) -> Instance:
     def lacks(field: str) -> str:
         if field in fields:

@@ -1,0 +1,105 @@
+"""GM_GEN: Li and Qian, Graph-based Model Generation for Few-Shot Relation Extraction (2022).
+
+Relation texts and examples are the nodes of one graph, with edges
+`softmax_j bilinear(FFN x_i, FFN x_j)` off the diagonal (Eq. 3). One convolution (Eq. 4) generates a
+linear classifier (Eq. 5), which is fine-tuned on the examples at test time and reads
+`[x; FFN x]` (Eq. 6-7). Queries are not nodes. docs/models.md has the departures and the ablations.
+"""
+
+import math
+from typing import Any, ClassVar, Literal
+
+import torch
+import torch.nn.functional as F
+from pydantic import Field
+from torch import Tensor, nn
+
+from mfshve.evidence import Evidence
+from mfshve.layers.masked import masked_mean, masked_softmax
+from mfshve.models.base import Features, FewShotModel, Needs, Support
+from mfshve.settings import Settings
+from mfshve.text.encoder import TextStates
+from mfshve.text.markup import Anchor
+
+_LOGIT_SCALE, _EDGE_SCALE = 10.0, 20.0
+
+
+class Model(FewShotModel):
+    class Options(Settings):
+        variant: Literal["gm-gen", "add-base", "add-gen", "gm-cls"] = "gm-gen"
+        residual: bool = True
+        finetune_lr: float = Field(0.3, ge=0)
+        finetune_steps: int = Field(5, ge=0)
+
+    needs = Needs(relation_texts=True)
+    defaults: ClassVar[dict[str, dict[str, Any]]] = {"train": {"ways": 10, "head_lr": 2e-5}}
+    all_tokens = True
+
+    def build(self) -> None:
+        variant, width = self.options.variant, 2 * self.width
+        self.has_graph = variant in ("gm-gen", "gm-cls")
+        self.fine_tunes = variant in ("gm-gen", "add-gen")
+        self.ffn = nn.Identity() if variant == "add-base" else _identity(width)
+        if self.has_graph:
+            self.bilinear = _identity(width, bias=False)
+            # Beside a residual, the neighbours start as a small correction.
+            self.convolution = _identity(width, gain=0.1 if self.options.residual else 1.0)
+        self.log_scale = nn.Parameter(torch.tensor(math.log(_LOGIT_SCALE)))
+
+    def embed(self, text: TextStates, evidence: Evidence) -> Features:
+        return {"vector": F.normalize(super().embed(text, evidence)["vector"], dim=-1)}  # Eq. 1
+
+    def embed_relations(self, text: TextStates) -> Features:
+        parts = [text.anchors[:, Anchor.CLS], masked_mean(text.tokens, text.mask)]  # Eq. 2
+        return {"vector": F.normalize(torch.cat(parts, dim=-1), dim=-1)}
+
+    def summarise(self, support: Support) -> Tensor:
+        """The generated classifier, (E, N, 4D)."""
+        examples = support.features["vector"]
+        texts = support.relations["vector"] * support.has_text.unsqueeze(-1)
+        if self.has_graph:
+            nodes = torch.cat([texts.unsqueeze(2), examples], dim=2)
+            present = torch.cat([support.has_text.unsqueeze(2), support.mask], dim=2)
+            nodes = self._convolve(nodes.flatten(1, 2), present.flatten(1)).view_as(nodes)
+            parts = [nodes[:, :, 0], masked_mean(nodes[:, :, 1:], support.mask)]
+        else:
+            parts = [(texts + masked_mean(examples, support.mask)) / 2] * 2
+        classifier = torch.cat(parts, dim=-1)
+        if self.fine_tunes and not self.training:
+            return self._fine_tuned(classifier, examples, support.mask)
+        return classifier
+
+    def score(self, summary: Tensor, queries: Features) -> Tensor:
+        return self.log_scale.exp() * self._extended(queries["vector"]) @ summary.mT
+
+    def _extended(self, vectors: Tensor) -> Tensor:
+        return torch.cat([vectors, self.ffn(vectors)], dim=-1)
+
+    def _convolve(self, nodes: Tensor, present: Tensor) -> Tensor:
+        """(E, M, 2D) and (E, M) to (E, M, 2D)."""
+        hidden = self.ffn(nodes)
+        others = ~torch.eye(nodes.shape[1], dtype=torch.bool, device=nodes.device)
+        scores = _EDGE_SCALE * self.bilinear(hidden) @ hidden.mT
+        edges = masked_softmax(scores, present.unsqueeze(1) & others)
+        gathered = torch.tanh(self.convolution(edges @ nodes))
+        return nodes + gathered if self.options.residual else gathered
+
+    def _fine_tuned(self, classifier: Tensor, examples: Tensor, mask: Tensor) -> Tensor:
+        """Gradient descent on the examples' cross-entropy, written out to run all episodes at once."""
+        ways, shots = mask.shape[1:]
+        inputs = self.log_scale.exp() * self._extended(examples.flatten(1, 2))
+        targets = torch.eye(ways, device=mask.device).repeat_interleave(shots, dim=0)
+        shares = (mask.flatten(1) / mask.sum((1, 2))[:, None]).unsqueeze(-1)
+        for _ in range(self.options.finetune_steps):
+            errors = ((inputs @ classifier.mT).softmax(-1) - targets) * shares
+            classifier = classifier - self.options.finetune_lr * errors.mT @ inputs
+        return classifier
+
+
+def _identity(width: int, gain: float = 1.0, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(width, width, bias)
+    with torch.no_grad():
+        layer.weight.copy_(gain * torch.eye(width))
+        if bias:
+            layer.bias.zero_()
+    return layer

@@ -1,0 +1,1 @@
+"""Search spaces for `mfshve tune`, as YAML files."""
