@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import safetensors
 import torch
 from pydantic import ValidationError
 from safetensors.torch import load_file, save_file
@@ -111,7 +110,7 @@ def load_model(source: str, *, trust_code: bool = False) -> SavedModel:
     try:
         with files.local_copy(source) as folder:
             model = _assemble(manifest, folder)
-    except (OSError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+    except Exception as error:  # the tokenizer raises nothing more specific
         raise UserError(f"The model in {source} is incomplete or damaged: {error}") from error
     return SavedModel(model.eval(), manifest.vision, manifest.calibration, manifest.training)
 
