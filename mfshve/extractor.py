@@ -118,7 +118,7 @@ class RelationExtractor:
     def predict(
         self, rows: Rows, *, allow_none: bool = True, errors: Literal["raise", "status"] = "raise"
     ) -> list[Prediction]:
-        """A prediction for each row, in order; with `ner`, for each pair of a row that names none."""
+        """A prediction for each row, in order; with `ner`, one for each proposed pair."""
         predictions: list[Prediction] = []
         numbered = enumerate(_records(rows, self.settings.columns))
         while batch := list(islice(numbered, _ROWS_AT_A_TIME)):

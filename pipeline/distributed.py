@@ -22,8 +22,9 @@ from mfshve.errors import UserError
 from mfshve.training.trainer import Record
 from pipeline import cluster
 from pipeline.fitting import Job, fit
+from pipeline.mailbox import Mailbox
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 
 
 def fit_on_workers(job: Job, resources: dict[str, int]) -> Generator[Record]:
@@ -54,7 +55,7 @@ def fit_on_workers(job: Job, resources: dict[str, int]) -> Generator[Record]:
             try:
                 while True:
                     ended = bool(wait([fitting], _POLL_SECONDS).done)
-                    for record in ray.get(mailbox.collect.remote()):
+                    for record in map(Record._make, ray.get(mailbox.collect.remote())):
                         if record.step > step:  # a restarted worker tells the curve again
                             step = record.step
                             yield record
@@ -69,30 +70,6 @@ def fit_on_workers(job: Job, resources: dict[str, int]) -> Generator[Record]:
         files.remove(job.config.path("ray"))
 
 
-class Mailbox:
-    """Carries records from the workers, and the order to stop to them."""
-
-    def __init__(self) -> None:
-        self._records: list[Record] = []
-        self._problem: str | None = None
-        self._open = True
-
-    def post(self, records: list[Record]) -> bool:
-        """Whether to go on."""
-        self._records += records
-        return self._open
-
-    def collect(self) -> list[Record]:
-        records, self._records = self._records, []
-        return records
-
-    def close(self, problem: str | None = None) -> None:
-        self._open, self._problem = False, self._problem or problem
-
-    def problem(self) -> str | None:
-        return self._problem
-
-
 def _work(arguments: dict[str, Any]) -> None:
     job, mailbox = arguments["job"], arguments["mailbox"]
     context = ray.train.get_context()
@@ -100,7 +77,8 @@ def _work(arguments: dict[str, Any]) -> None:
 
     def go_on(*records: Record) -> bool:
         # One worker asks for all, so that none is left waiting for a partner that has stopped.
-        answer = [context.get_world_rank() == 0 and ray.get(mailbox.post.remote(list(records)))]
+        plain = [tuple(record) for record in records]
+        answer = [context.get_world_rank() == 0 and ray.get(mailbox.post.remote(plain))]
         if context.get_world_size() > 1:
             dist.broadcast_object_list(answer)
         return bool(answer[0])
@@ -110,7 +88,7 @@ def _work(arguments: dict[str, Any]) -> None:
             if go_on():
                 all(go_on(record) for record in records)
     except UserError as error:
-        # Trying again would not help. Partners need the failure to be freed, and then find us closed.
+        # A retry would not help. Only a failure frees the partners, who then find the box closed.
         ray.get(mailbox.close.remote(str(error)))
         if context.get_world_size() > 1:
             raise

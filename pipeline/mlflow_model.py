@@ -14,7 +14,8 @@ class FewShotRelations(mlflow.pyfunc.PythonModel):
     def load_context(self, context: Any) -> None:
         self.extractor = RelationExtractor.load(context.artifacts["model"], trust_code=True)
 
-    def predict(self, context: Any, model_input: Any, params: Any = None) -> Any:
+    # MLflow would take annotations for a schema, and warn that they are none.
+    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
         # A copy shares the weights, and keeps concurrent requests' examples apart.
         extractor = self.extractor.copy()
         descriptions = model_input.get("descriptions")

@@ -107,7 +107,5 @@ def _follow(records: Iterable[Record], run: Run, steps: int) -> None:
         for record in records:
             run.log_curve([record])
             show(record.step, f"loss {record.loss:.3f}")
-            if record.val_accuracy is not None:
-                say(
-                    f"Step {record.step}, {record.seconds:.0f} s: validation {record.val_accuracy:.2f}"
-                )
+            if (accuracy := record.val_accuracy) is not None:
+                say(f"Step {record.step}, {record.seconds:.0f} s: validation {accuracy:.2f}")

@@ -1,6 +1,7 @@
 """Runs in MLflow. Only the driver writes to it, so SQLite has one writer."""
 
 import logging
+import os
 import subprocess
 import time
 import tomllib
@@ -26,6 +27,7 @@ class Tracker:
     """An experiment. MLflow takes seconds to import, so nothing here does until this is made."""
 
     def __init__(self, settings: MlflowSettings) -> None:
+        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         import mlflow
 
         logging.getLogger("mlflow").setLevel(logging.ERROR)

@@ -83,7 +83,7 @@ def _fit(found: list[Trial]) -> NoneRule:
 def measure_none(
     evaluator: Evaluator, calibration: Calibration, setting: Setting, count: int, none_rate: float
 ) -> dict[str, float]:
-    """Accuracy as FewRel 2.0 has it, and precision, recall and F1 of naming a relation; in percent."""
+    """FewRel 2.0's accuracy, and precision, recall and F1 of naming a relation; in percent."""
     sums = []
     for trial in trials(evaluator, setting, count):
         rule = rule_for(calibration, trial.levels)

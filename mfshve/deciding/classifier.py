@@ -131,7 +131,7 @@ def _batched(features: Features) -> Features:
 
 
 def _arranged(members: list[list[int]], examples: Corpus) -> tuple[Tensor, Tensor, Tensor]:
-    """Rows and mask (1, N, K), and folds (N, K) that keep a picture's or sentence's rows together."""
+    """Rows and mask (1, N, K), and folds (N, K) that part no picture's or sentence's rows."""
     shape = (len(members), max(map(len, members)))
     rows, folds, mask = np.zeros(shape, int), np.zeros(shape, int), np.zeros(shape, bool)
     for relation, own in enumerate(members):

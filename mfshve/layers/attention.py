@@ -60,6 +60,7 @@ class FeatureAttention(nn.Module):
         scale = (energy.mean(-1, keepdim=True) + 1e-12).rsqrt()
         statistics = torch.stack([mean * scale, (energy - mean.square()) * scale.square()], dim=-2)
         # The kernels are one dimension wide, so each convolution is a (much faster) matrix product.
-        hidden = self.gather.weight.flatten(1) @ statistics + self.gather.bias[:, None]
+        kernel, bias = self.gather.parameters()
+        hidden = kernel.flatten(1) @ statistics + bias[:, None]
         weights = F.sigmoid(self.weigh.weight.flatten(1) @ hidden.relu_()).squeeze(-2)
         return weights / weights.mean(-1, keepdim=True)

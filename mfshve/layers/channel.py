@@ -16,7 +16,7 @@ class Frame(NamedTuple):
     """A view of feature space fitted to the support of E episodes.
 
     It takes out what all relations have in common, and damps the directions in which examples of
-    one relation differ from each other (the inverse of a shrunk covariance, by Woodbury's identity).
+    one relation differ (the inverse of a shrunk covariance, by Woodbury's identity).
     """
 
     centre: Tensor  # (E, 1, D)

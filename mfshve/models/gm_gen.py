@@ -85,7 +85,7 @@ class Model(FewShotModel):
         return nodes + gathered if self.options.residual else gathered
 
     def _fine_tuned(self, classifier: Tensor, examples: Tensor, mask: Tensor) -> Tensor:
-        """Gradient descent on the examples' cross-entropy, written out to run all episodes at once."""
+        """Gradient descent on the examples' cross-entropy, for all episodes at once."""
         ways, shots = mask.shape[1:]
         inputs = self.log_scale.exp() * self._extended(examples.flatten(1, 2))
         targets = torch.eye(ways, device=mask.device).repeat_interleave(shots, dim=0)

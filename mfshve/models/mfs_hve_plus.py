@@ -133,7 +133,7 @@ class Model(FewShotModel):
         return logits
 
     def loss(self, support: Support, queries: Features, labels: Tensor) -> Tensor:
-        """Each sentence is both support and query: against examples, texts, and the two together."""
+        """Each sentence is both support and query: against examples, texts, and both."""
         ways, shots = support.mask.shape[1:]
         grouped = {name: values.unflatten(1, (ways, -1)) for name, values in queries.items()}
         mirrored = support._replace(features=grouped, mask=labels.unflatten(1, (ways, -1)) >= 0)

@@ -92,9 +92,7 @@ def _fitted(extractor: RelationExtractor, request: Request, config: Config) -> R
         known = read_relations(data.relations) if data.relations else {}
         texts = {row.relation: known[row.relation] for row in examples if row.relation in known}
         if unused := len(known) - len(texts):
-            say(
-                f"{unused} of data.relations have no examples; --descriptions would predict them too."
-            )
+            say(f"{unused} of data.relations have no examples; see --descriptions.")
         texts |= read_relations(request.descriptions) if request.descriptions else {}
         extractor.fit(request.examples or (), texts)
     elif files.exists(stored := files.join(request.model, EXAMPLES)):

@@ -1,6 +1,7 @@
 """report.html: one page that needs no other file and no network."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 import jinja2
@@ -65,5 +66,5 @@ def _parts(case: dict[str, Any]) -> list[tuple[str, str]]:
     edges = sorted({0, len(text), *case["head"], *case["tail"]})
     return [
         (text[start:end], " ".join(role for role, (a, b) in spans.items() if a <= start < b))
-        for start, end in zip(edges, edges[1:], strict=False)
+        for start, end in pairwise(edges)
     ]

@@ -74,7 +74,7 @@ def test_examples_of_none_draw_their_like_away(extractor):
     def chance_of_none():
         return sum(1 - sum(p.scores.values()) for p in extractor.predict(QUERIES[:10])) / 10
 
-    others = [row for row in tiny_text.rows(VERBS[:2], 8, seed=6)]
+    others = tiny_text.rows(VERBS[:2], 8, seed=6)
     extractor.fit(others)
     before = chance_of_none()
     extractor.fit(others + [row | {"relation": "none"} for row in EXAMPLES[:5]])

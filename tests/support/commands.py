@@ -61,7 +61,7 @@ def wait_until(condition, seconds: float = 240):
 
 @contextmanager
 def killed_afterwards(*arguments, env=None):
-    """The command in a process of its own, killed outright with its children when the block ends."""
+    """The command in its own process, killed outright with its children when the block ends."""
     process = subprocess.Popen([sys.executable, "-m", *map(str, arguments)], env=env or os.environ)
     try:
         yield process

@@ -65,8 +65,8 @@ def two_nodes(
     options = {
         "include_dashboard": dashboard,
         "dashboard_host": "127.0.0.1",
-        "dashboard_port": _free_port(),
-        "dashboard_agent_listen_port": _free_port(),
+        "dashboard_port": free_port(),
+        "dashboard_agent_listen_port": free_port(),
         "_system_config": {"health_check_period_ms": 1000, "health_check_initial_delay_ms": 1000},
     }
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, settings):
@@ -91,6 +91,6 @@ def _shut_down(cluster: Any) -> None:
         cluster.shutdown()
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
