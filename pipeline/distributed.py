@@ -30,7 +30,9 @@ _POLL_SECONDS = 0.5
 def fit_on_workers(job: Job, resources: dict[str, int]) -> Generator[Record]:
     """As `fit`. Lost workers restart from the checkpoint; closing the generator stops them."""
     os.environ.setdefault("RAY_TRAIN_HEALTH_CHECK_INTERVAL_S", str(2 * _POLL_SECONDS))
-    os.environ.setdefault("RAY_TRAIN_METRICS_ENABLED", "0" if cluster.is_private() else "1")
+    if cluster.is_private():  # each of these costs a process, and serves only a cluster
+        os.environ.setdefault("RAY_TRAIN_METRICS_ENABLED", "0")
+        os.environ.setdefault("RAY_TRAIN_ENABLE_PREEMPTION_WATCHER", "0")
     settings = job.config.train
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
     mailbox = ray.remote(Mailbox).options(num_cpus=0, scheduling_strategy=here).remote()

@@ -68,7 +68,7 @@ def _fit(found: list[Trial]) -> NoneRule:
         optimiser.zero_grad()
         total = 1e-4 * parameters.square().sum()  # keeps it finite where the classes separate
         for trial in found:
-            logits = trial.levels.combine(trial.logits, parameters[0].abs(), parameters[1:])
+            logits = trial.levels.combine(trial.logits, parameters[0], parameters[1:])
             labels = trial.labels.expand(len(logits), -1)
             misses = F.cross_entropy(logits.mT, labels, reduction="none")
             total = total + misses.mean(0) @ trial.query_weights(0.5) / len(found)
@@ -77,7 +77,7 @@ def _fit(found: list[Trial]) -> NoneRule:
 
     optimiser.step(loss)
     scale, *weights = (round(value, 4) for value in parameters.tolist())
-    return NoneRule(scale=max(abs(scale), 1e-3), weights=tuple(weights))
+    return NoneRule(scale=max(scale, 1e-3), weights=tuple(weights))
 
 
 def measure_none(

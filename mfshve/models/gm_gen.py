@@ -28,7 +28,7 @@ class Model(FewShotModel):
     class Options(Settings):
         variant: Literal["gm-gen", "add-base", "add-gen", "gm-cls"] = "gm-gen"
         residual: bool = True
-        finetune_lr: float = Field(0.3, ge=0)
+        finetune_lr: float = Field(0.1, ge=0)
         finetune_steps: int = Field(5, ge=0)
 
     needs = Needs(relation_texts=True)

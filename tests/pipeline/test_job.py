@@ -49,7 +49,7 @@ def listens(port: int) -> bool:
 
 def test_a_submitted_run_spreads_over_two_nodes_and_outlives_one(bert, tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    port, pictures = free_port(), {f"/{n}.jpg": tiny_vision.drawing(n) for n in range(40)}
+    port, pictures = free_port(), {f"{n}.jpg": tiny_vision.drawing(n) for n in range(40)}
     tracking = ["mlflow", "server", "--port", port, "--workers", 1]
     tracking += ["--backend-store-uri", f"sqlite:///{tmp_path}/server.db"]
     tracking += ["--artifacts-destination", tmp_path / "artifacts"]
