@@ -51,6 +51,9 @@ class SavedModel:
     """Where it came from: settings, relations and curve."""
 
     def save(self, folder: str, extra_files: Mapping[str, bytes] | None = None) -> None:
+        own = {_WEIGHTS, _TOKENIZER, _WORDS, EXAMPLES}
+        if not is_saved(folder) and (others := set(files.names_in(folder)) - own):
+            raise UserError(f"{folder} holds other files ({min(others)}). Save to a new folder.")
         model = self.model
         manifest = Manifest(
             # With every option spelt out, a change of defaults never changes a saved model.

@@ -31,7 +31,8 @@ def evaluate_file(model: str, data: str, overrides: Sequence[str], trust_code: b
     saved = load_model(model, trust_code=trust_code)
     config = config_for_model(saved, overrides).changed({"data.test": data})
     if not saved.model.dimensions.image and not saved.model.dimensions.words:
-        config = config.changed({"data.pictures": False})  # the model would not look at them
+        say("This model was trained on text alone, so any pictures are left unread.")
+        config = config.changed({"data.pictures": False})
     require_shared(config, {"store": config.store} if config.data.pictures else {})
     dataset = build_test_set(config)
     seen = set(saved.training.get("relations", ())) & set(dataset.relations("test")) - {NO_RELATION}

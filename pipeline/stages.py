@@ -9,7 +9,7 @@ from mfshve.training.trainer import Record
 from pipeline.config import Config
 from pipeline.console import progress, say
 from pipeline.evaluating import Results, assess_where_fastest, show_results
-from pipeline.locations import require_shared
+from pipeline.locations import mark_as_own, require_shared
 from pipeline.plan import Plan
 from pipeline.preparing import build_dataset
 from pipeline.tracking import Run, tracked
@@ -23,6 +23,7 @@ def prepare(config: Config, overwrite: bool = False, for_training: bool = False)
 
 def make_plan(config: Config, for_training: bool) -> Plan:
     require_shared(config, {"out": config.out, "store": config.store}, tracking=for_training)
+    mark_as_own(config.out)
     plan = Plan.of(config, build_dataset(config))
     if for_training:
         plan.require_possible()

@@ -1,13 +1,12 @@
 """The `vision` section of the config, and the keys under which its results are stored."""
 
-import hashlib
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from mfshve import files
-from mfshve.fingerprint import fingerprint
+from mfshve.fingerprint import content_of, fingerprint
 from mfshve.settings import Settings
 
 NO_DETECTOR = "none"
@@ -65,15 +64,8 @@ def backbone_key(settings: VisionSettings) -> str:
 
 def _identity(name: str) -> str | list[str]:
     """A published network's name, or a local one's content, wherever it lies."""
-    path = local_path(name)
-    if path is None:
+    if (path := local_path(name)) is None:
         return name
-    if path.is_file():
-        # The name of a YAML file picks the network's scale.
-        return [_digest(path), "" if path.suffix == ".pt" else path.name]
-    return [_digest(file) for file in sorted(path.glob("[!.]*")) if file.is_file()]
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    # The name of a YAML file picks the network's scale.
+    scale = ["" if path.suffix == ".pt" else path.name] if path.is_file() else []
+    return [*content_of(str(path)), *scale]

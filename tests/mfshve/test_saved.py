@@ -55,3 +55,8 @@ def test_outside_code_is_imported_only_when_trusted(folder):
 def test_a_mistyped_path_is_not_taken_for_a_hub_name(tmp_path):
     with pytest.raises(UserError, match="not a saved model"):
         load_model(str(tmp_path / "absent"))
+
+
+def test_saving_never_overwrites_an_encoder(trained, bert):
+    with pytest.raises(UserError, match="holds other files"):
+        load_model(trained).save(bert)

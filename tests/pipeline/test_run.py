@@ -40,7 +40,7 @@ def test_a_run_leaves_data_model_metrics_and_report(project):
     assert list(metrics["test"]["5-1"]) == ["accuracy", "ci95", "no_images", "shuffled_images"]
     assert "42 ok, 1 missing" in result.stderr
     left = ["config.yaml", "data", "details.json", "metrics.json", "model", "report.html"]
-    assert sorted(path.name for path in (folder / "out").iterdir()) == left
+    assert sorted(path.name for path in (folder / "out").glob("[!.]*")) == left
 
     table = pd.read_parquet(folder / "out/data/instances.parquet")
     assert len(table) == 128 and table.image_id.count() == 42
@@ -88,6 +88,15 @@ def test_a_finished_run_is_skipped_and_never_overwritten_unasked(project):
     (folder / "changed.jsonl").write_text(changed)
     mfshve("prepare", config, f"data.train={folder}/changed.jsonl", fails=True)
     assert [path.stat().st_mtime_ns for path in kept] == before
+
+
+def test_a_folder_with_the_users_own_files_is_left_alone(project, tmp_path):
+    (tmp_path / "config.yaml").write_text("mine")
+    assert (
+        "already holds config.yaml"
+        in mfshve("run", project[1], f"out={tmp_path}", fails=True).stderr
+    )
+    assert (tmp_path / "config.yaml").read_text() == "mine"
 
 
 def test_evaluate_repeats_the_runs_figure(project):
