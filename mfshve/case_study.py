@@ -1,5 +1,6 @@
 """A few queries in detail: what the model attended to, and what the picture changed."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def case_studies(
     evaluator: Evaluator, episodes: Episodes, chosen: np.ndarray, without: np.ndarray | None
 ) -> list[dict[str, Any]]:
     """`chosen` and `without` (E, N) are the relations chosen with evidence and without it."""
-    inputs, names = evaluator.inputs, list(evaluator.inputs.corpus.rows)
+    corpus, names = evaluator.inputs.corpus, list(evaluator.inputs.corpus.rows)
     right = chosen == episodes.relations
     right_without = right if without is None else without == episodes.relations
     kinds = {
@@ -28,19 +29,22 @@ def case_studies(
         "the evidence misled": ~right & right_without,
         "wrong": ~right & ~right_without,
     }
-    cases: dict[int, dict[str, Any]] = {}
+    cases: list[dict[str, Any]] = []
+    shown: set[object] = set()
     for kind, matches in kinds.items():
         places = {episodes.queries[e, n, 0]: (e, n) for e, n in np.argwhere(matches)[:200]}
-        fresh = [row for row in places if row not in cases]
-        for row in sorted(fresh, key=lambda r: not inputs.corpus.pictures[r])[:_CASES_PER_KIND]:
-            cases[row] = {
+        with_pictures_first = sorted(places, key=lambda row: not corpus.pictures[row])
+        fresh = (row for row in with_pictures_first if shown.isdisjoint(corpus.marks[row]))
+        for row in islice(fresh, _CASES_PER_KIND):
+            shown.update(corpus.marks[row])
+            verdicts = {
                 "kind": kind,
                 "relation": names[episodes.relations[places[row]]],
                 "predicted": names[chosen[places[row]]],
                 "without": None if without is None else names[without[places[row]]],
-                **_describe(evaluator, row),
             }
-    return list(cases.values())
+            cases.append(verdicts | _describe(evaluator, row))
+    return cases
 
 
 @torch.no_grad()

@@ -88,11 +88,16 @@ class Classifier:
     def _fit_none_offset(self, held_out: HeldOut) -> float:
         """Move the bar to where it best parts the held-out examples of "none" from the others."""
         count, judged = len(self.relations), held_out.judged[0]
-        real, none = int(judged[:count].sum()), int(judged[count:].sum())
+        labels, logits = judged.nonzero()[:, 0], held_out.logits[0][judged][None]
+        if self._votes.channels and not (labels == count).any():
+            # The rule was not fitted for votes. Without its own relation, an example fits none.
+            own = labels[:, None] == torch.arange(logits.shape[-1], device=labels.device)
+            outsiders = torch.where(own, logits.amin(-1, keepdim=True), logits)
+            logits = torch.cat([logits, outsiders], dim=1)
+            labels = torch.cat([labels, torch.full_like(labels, count)])
+        real, none = int((labels < count).sum()), int((labels == count).sum())
         if not (real and none):
             return 0.0
-        labels = judged.nonzero()[:, 0]
-        logits = held_out.logits[0][judged][None]
         # How many examples of each kind the user gave says nothing about how common they are.
         weights = torch.where(labels == count, 1 / none, 1 / real) * min(real, none)
 
