@@ -35,7 +35,7 @@ class Commands(click.Group):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             return super().invoke(ctx)
-        except UserError as error:
+        except (UserError, OSError) as error:  # such as a full disk, or a bucket out of reach
             raise click.ClickException(str(without_ray_wrapping(error))) from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:

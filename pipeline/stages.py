@@ -10,6 +10,7 @@ from pipeline.config import Config
 from pipeline.console import progress, say
 from pipeline.evaluating import Results, assess_where_fastest, show_results
 from pipeline.locations import mark_as_own, require_shared
+from pipeline.placement import worker_resources
 from pipeline.plan import Plan
 from pipeline.preparing import build_dataset
 from pipeline.tracking import Run, tracked
@@ -23,6 +24,8 @@ def prepare(config: Config, overwrite: bool = False, for_training: bool = False)
 
 def make_plan(config: Config, for_training: bool) -> Plan:
     require_shared(config, {"out": config.out, "store": config.store}, tracking=for_training)
+    if for_training and config.train.workers > 1:
+        _resources(config)  # refuses too many now, not after hours of crawling
     mark_as_own(config.out)
     plan = Plan.of(config, build_dataset(config))
     if for_training:
@@ -89,18 +92,22 @@ def _train(plan: Plan, run: Run) -> None:
         history = read_manifest(config.path("model")).training["history"]
         run.log_curve([Record(**record) for record in history])
         return
-    from pipeline import cluster  # Ray is slow to import, and a finished run never needs it
     from pipeline.distributed import fit_on_workers
-    from pipeline.placement import worker_resources
 
-    cluster.connect()
-    resources = worker_resources(cluster.node_shapes(), config.train.workers)
+    resources = _resources(config)
     each = ", ".join(f"{amount} {name}" for name, amount in resources.items())
     verb = "Resuming" if files.exists(plan.job.checkpoint) else "Training"
     say(f"{verb} {config.model.name} on {config.train.workers} worker(s) with {each} each")
     _follow(fit_on_workers(plan.job, resources), run, config.train.steps)
     if not plan.is_trained:
         raise UserError("The workers stopped before the model was saved. Run again to resume.")
+
+
+def _resources(config: Config) -> dict[str, int]:
+    from pipeline import cluster  # Ray is slow to import, and a finished run never needs it
+
+    cluster.connect()
+    return worker_resources(cluster.node_shapes(), config.train.workers)
 
 
 def _follow(records: Iterable[Record], run: Run, steps: int) -> None:
