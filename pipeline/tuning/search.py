@@ -60,7 +60,8 @@ def search(
             mode="max",
             num_samples=max(len(grid) or config.tune.trials, len(trials)),
             search_alg=_Search(space, trials, job_of, resources, workers > 1, config.seed),
-            scheduler=None if grid else ASHAScheduler(**rungs),
+            # Tune ends a stopped trial abruptly, which can leave its workers' CPUs reserved.
+            scheduler=None if grid or workers > 1 else ASHAScheduler(**rungs),
             max_concurrent_trials=room_for(shapes, resources) // workers,
             reuse_actors=True,
             trial_dirname_creator=lambda trial: trial.trial_id,
@@ -128,8 +129,6 @@ def _run_trial(arguments: dict[str, Any]) -> None:
     if work.placement:
         from pipeline.distributed import fit_on_workers
 
-        # Tune would give up on a stopped trial before its workers have let go of their CPUs.
-        os.environ["TUNE_FUNCTION_THREAD_TIMEOUT_S"] = "600"
         records = fit_on_workers(work.job, work.placement)
     else:
         records = fit(work.job)

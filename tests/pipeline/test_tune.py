@@ -58,10 +58,7 @@ def test_a_killed_sweep_repeats_no_trial_that_had_ended(bert, private_ray, tmp_p
 
 
 @pytest.mark.slow
-def test_a_stopped_trial_with_several_workers_frees_them_for_the_next(bert, private_ray, tmp_path):
-    train = {"steps": 150, "workers": 2, "validations": 5}
-    config = toy_config(tmp_path, bert, train=train, tune={"trials": 3})
-    # Whatever the order, a worse trial follows a better one or the sweep ends all the same.
+def test_trials_with_several_workers_take_turns(bert, private_ray, tmp_path):
+    config = toy_config(tmp_path, bert, train={"workers": 2}, tune={"trials": 2})
     mfshve("tune", config, space(tmp_path, "train.lr: {low: 1.0e-7, high: 1.0e-2, log: true}"))
-    states = list(pd.read_csv(tmp_path / "out/trials.csv").state)
-    assert "stopped" in states and set(states) == {"finished", "stopped"}
+    assert list(pd.read_csv(tmp_path / "out/trials.csv").state) == ["finished", "finished"]
