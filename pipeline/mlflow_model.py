@@ -1,15 +1,11 @@
 """The saved model as an MLflow pyfunc. MLflow stores this file with the model, and runs it."""
 
-import warnings
 from dataclasses import asdict
 from typing import Any
 
 import mlflow
 
 from mfshve import RelationExtractor
-
-# MLflow's schemas describe one table of rows, and this input is two lists. So there is none.
-warnings.filterwarnings("ignore", ".*Add type hints to the `predict` method")
 
 
 class FewShotRelations(mlflow.pyfunc.PythonModel):

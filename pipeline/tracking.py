@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 import tomllib
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib import metadata
@@ -139,7 +140,12 @@ class Run:
 
         if not (config.mlflow.log_model or config.mlflow.register_as):
             return
-        with files.local_copy(config.path("model")) as folder, mlflow.start_run(self.id):
+        with (
+            files.local_copy(config.path("model")) as folder,
+            mlflow.start_run(self.id),
+            # MLflow asks for a schema of one table, but this model's input is two lists.
+            warnings.catch_warnings(record=True),
+        ):
             mlflow.pyfunc.log_model(
                 name="model",
                 python_model=str(Path(__file__).with_name("mlflow_model.py")),
