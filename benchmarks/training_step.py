@@ -46,7 +46,7 @@ class PaddedEncoder(torch.nn.Module):
             ids, mask = (torch.nn.functional.pad(part, extra) for part in (ids, mask))
         tokens = self.bert(input_ids=ids, attention_mask=mask).last_hidden_state
         rows = torch.arange(len(ids), device=ids.device)[:, None]
-        return TextStates(tokens[rows, packed.positions[packed.anchors]], tokens, mask)
+        return TextStates(tokens[rows, packed.positions[packed.anchors]], tokens, mask, ids)
 
 
 def main() -> None:

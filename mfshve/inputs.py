@@ -40,8 +40,8 @@ class Inputs:
 def read(model: FewShotModel, sequences: Sequence[Marked], precision: Precision) -> TextStates:
     """Run the encoder. Only it runs in low precision: heads are small, and distances delicate."""
     with autocast(model.device, precision):
-        anchors, tokens, mask = model.encoder(pack(sequences, model.device), model.all_tokens)
-    return TextStates(anchors.float(), tokens.float(), mask)
+        states: TextStates = model.encoder(pack(sequences, model.device), model.all_tokens)
+    return states._replace(anchors=states.anchors.float(), tokens=states.tokens.float())
 
 
 @torch.no_grad()
@@ -108,12 +108,12 @@ def _assemble(parts: list[Features], order: list[int]) -> Features:
     """Join batches in the rows' own order. Token dimensions are padded to the first's."""
     assembled = {}
     for name, first in parts[0].items():
-        joined = torch.cat([_padded_like(part[name], first) for part in parts])
+        joined = torch.cat([padded_like(part[name], first) for part in parts])
         assembled[name] = joined[torch.as_tensor(np.argsort(order), device=joined.device)]
     return assembled
 
 
-def _padded_like(values: Tensor, longest: Tensor) -> Tensor:
+def padded_like(values: Tensor, longest: Tensor) -> Tensor:
     if values.shape[1:] == longest.shape[1:]:
         return values
     return F.pad(values, (0, 0) * (values.ndim - 2) + (0, longest.shape[1] - values.shape[1]))

@@ -7,9 +7,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def private_ray():
-    """One private Ray for all tests that need one."""
+    """Not for the whole session: a process can hold only one Ray, and some tests start nodes."""
     import ray
 
     from pipeline import cluster

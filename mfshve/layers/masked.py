@@ -14,3 +14,9 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
     """Over the last dimension."""
     return scores.masked_fill(~mask, torch.finfo(scores.dtype).min).softmax(-1) * mask
+
+
+def masked_max(scores: Tensor, mask: Tensor, dim: int = -1) -> Tensor:
+    """`mask` broadcasts against `scores`."""
+    largest = scores.masked_fill(~mask, torch.finfo(scores.dtype).min).amax(dim)
+    return largest * mask.any(dim)

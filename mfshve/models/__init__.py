@@ -9,7 +9,7 @@ from mfshve.errors import UserError, suggestion
 if TYPE_CHECKING:
     from mfshve.models.base import FewShotModel
 
-_NOT_MODELS = {"base", "building", "settings"}
+_NOT_MODELS = {"base", "building", "settings", "shared"}
 
 
 def model_names() -> list[str]:

@@ -13,7 +13,7 @@ from mfshve.evidence import Evidence
 from mfshve.models.settings import ModelSettings
 from mfshve.settings import Settings
 from mfshve.text.encoder import Encoder, TextStates
-from mfshve.text.markup import Anchor, Marked
+from mfshve.text.markup import Marked
 from mfshve.text.object_words import WordTable, embed_with_encoder
 from mfshve.text.tokenizer import RelationPieces, Sentence
 
@@ -66,6 +66,8 @@ class FewShotModel(nn.Module):
     needs: ClassVar[Needs] = Needs()
     defaults: ClassVar[dict[str, dict[str, Any]]] = {}
     """The model's own defaults for the `model` and `train` sections."""
+    adapted = False
+    """Whether it stands in for a published model whose resources are not at hand."""
     all_tokens = False
     """Whether it reads every token's state. The anchors alone are cheaper."""
 
@@ -92,6 +94,11 @@ class FewShotModel(nn.Module):
         return self.encoder.words.device
 
     @property
+    def logit_scale(self) -> float:
+        """For dot products of raw states, which would saturate the softmax of a short run."""
+        return 4 / self.width**0.5
+
+    @property
     def word_width(self) -> int:
         return self.word_table.vectors.shape[1] if self.word_table else self.width
 
@@ -109,7 +116,7 @@ class FewShotModel(nn.Module):
 
     def embed(self, text: TextStates, evidence: Evidence) -> Features:
         """B instances to features (B, ...). By default, the two start markers' states."""
-        return {"vector": text.anchors[:, Anchor.HEAD : Anchor.TAIL + 1].flatten(1)}
+        return {"vector": text.markers}
 
     def embed_relations(self, text: TextStates) -> Features:
         """B relation texts to features (B, ...), for a model that needs them."""

@@ -15,11 +15,12 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from mfshve.evidence import Evidence
+from mfshve.layers.linear import identity
 from mfshve.layers.masked import masked_mean, masked_softmax
 from mfshve.models.base import Features, FewShotModel, Needs, Support
+from mfshve.models.shared.text import relation_vector
 from mfshve.settings import Settings
 from mfshve.text.encoder import TextStates
-from mfshve.text.markup import Anchor
 
 _LOGIT_SCALE, _EDGE_SCALE = 10.0, 20.0
 
@@ -39,19 +40,18 @@ class Model(FewShotModel):
         variant, width = self.options.variant, 2 * self.width
         self.has_graph = variant in ("gm-gen", "gm-cls")
         self.fine_tunes = variant in ("gm-gen", "add-gen")
-        self.ffn = nn.Identity() if variant == "add-base" else _identity(width)
+        self.ffn = nn.Identity() if variant == "add-base" else identity(width)
         if self.has_graph:
-            self.bilinear = _identity(width, bias=False)
+            self.bilinear = identity(width, bias=False)
             # Beside a residual, the neighbours start as a small correction.
-            self.convolution = _identity(width, gain=0.1 if self.options.residual else 1.0)
+            self.convolution = identity(width, gain=0.1 if self.options.residual else 1.0)
         self.log_scale = nn.Parameter(torch.tensor(math.log(_LOGIT_SCALE)))
 
     def embed(self, text: TextStates, evidence: Evidence) -> Features:
-        return {"vector": F.normalize(super().embed(text, evidence)["vector"], dim=-1)}  # Eq. 1
+        return {"vector": F.normalize(text.markers, dim=-1)}  # Eq. 1
 
     def embed_relations(self, text: TextStates) -> Features:
-        parts = [text.anchors[:, Anchor.CLS], masked_mean(text.tokens, text.mask)]  # Eq. 2
-        return {"vector": F.normalize(torch.cat(parts, dim=-1), dim=-1)}
+        return {"vector": F.normalize(relation_vector(text), dim=-1)}  # Eq. 2
 
     def summarise(self, support: Support) -> Tensor:
         """The generated classifier, (E, N, 4D)."""
@@ -94,12 +94,3 @@ class Model(FewShotModel):
             errors = ((inputs @ classifier.mT).softmax(-1) - targets) * shares
             classifier = classifier - self.options.finetune_lr * errors.mT @ inputs
         return classifier
-
-
-def _identity(width: int, gain: float = 1.0, bias: bool = True) -> nn.Linear:
-    layer = nn.Linear(width, width, bias)
-    with torch.no_grad():
-        layer.weight.copy_(gain * torch.eye(width))
-        if bias:
-            layer.bias.zero_()
-    return layer

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from mfshve.evidence import Evidence
 from mfshve.layers.attention import FeatureAttention, ImageGuidedAttention, ObjectGuidedAttention
+from mfshve.layers.linear import isometric
 from mfshve.layers.masked import masked_mean
 from mfshve.layers.poincare import clip_norm, prototype_distances
 from mfshve.models.base import Features, FewShotModel, Needs, Support
@@ -45,17 +46,17 @@ class Model(FewShotModel):
         options = self.options
         self.uses_image = self.all_tokens = bool(options.image_attention and self.dimensions.image)
         self.uses_objects = options.object_attention and self.dimensions.words
-        self.token_layer = _isometric(self.width, TOKEN, gain=0.7)
+        self.token_layer = isometric(self.width, TOKEN, gain=0.7)
         if self.uses_image:
-            self.image_layer = _isometric(self.dimensions.image, TOKEN)
+            self.image_layer = isometric(self.dimensions.image, TOKEN)
             self.image_attention = ImageGuidedAttention(TOKEN, TOKEN, TOKEN)
             self.image_norm = nn.LayerNorm(TOKEN)
-            self.visual_layer = _isometric(TOKEN, VISUAL, gain=0.5)
+            self.visual_layer = isometric(TOKEN, VISUAL, gain=0.5)
         if self.uses_objects:
-            self.object_layer = _isometric(self.word_width, OBJECT, gain=OBJECT**0.5)
+            self.object_layer = isometric(self.word_width, OBJECT, gain=OBJECT**0.5)
             self.object_attention = ObjectGuidedAttention(SENTENCE, OBJECT, OBJECT)
         self.dropout = nn.Dropout(options.dropout)
-        self.joint_layer = _isometric(JOINT, JOINT)
+        self.joint_layer = isometric(JOINT, JOINT)
         self.feature_attention = FeatureAttention() if options.feature_attention else None
         self.log_temperature = nn.Parameter(torch.tensor(math.log(options.temperature)))
 
@@ -87,11 +88,3 @@ class Model(FewShotModel):
     def score(self, summary: tuple[Tensor, Tensor | None], queries: Features) -> Tensor:
         distances = prototype_distances(queries["vector"], *summary, self.settings.curvature)
         return -self.log_temperature.exp() * distances  # Eq. 15
-
-
-def _isometric(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
-    """A layer that starts by keeping its input's geometry, which carries over to new relations."""
-    layer = nn.Linear(inputs, outputs)
-    nn.init.orthogonal_(layer.weight, gain)
-    nn.init.zeros_(layer.bias)
-    return layer

@@ -19,7 +19,7 @@ from torch import Tensor, nn
 from mfshve.evidence import CUES, Evidence
 from mfshve.layers.attention import FeatureAttention, ImageGuidedAttention, ObjectGuidedAttention
 from mfshve.layers.channel import Channel, Frame, closeness
-from mfshve.layers.masked import masked_mean, masked_softmax
+from mfshve.layers.masked import masked_mean
 from mfshve.models.base import Features, FewShotModel, Needs, Support, cross_entropy
 from mfshve.settings import Settings
 from mfshve.text.encoder import TextStates
@@ -46,8 +46,8 @@ class Model(FewShotModel):
         prompt: bool = True
         blanking: float = Field(0.2, ge=0, le=1)
         description_dropout: float = Field(0.2, ge=0, le=1)
-        description_weight: float = Field(1.0, ge=0)
-        caution: float = Field(1.5, ge=0)
+        description_weight: float = Field(3.0, ge=0)
+        caution: float = Field(3.0, ge=0)
         centring: float = Field(0.9, ge=0, lt=1)
         whitening: float = Field(1.0, ge=0)
         modality_dropout: float = Field(0.1, ge=0, lt=1)
@@ -161,18 +161,11 @@ class Model(FewShotModel):
     @torch.no_grad()
     def _description_share(self, support: Support) -> Tensor:
         """(E, N) the text's share of each prototype. It counts as so many extra examples."""
-        examples, mask, has_text = support.features["text"], support.mask, support.has_text
-        worth = self.options.description_weight * has_text
+        worth = support.has_text.float()
         if not self.training:
-            # Texts that cannot tell the examples apart will not tell queries apart either.
-            chances = masked_softmax(
-                self._text_logits(examples.flatten(1, 2), support), has_text.unsqueeze(1)
-            )
-            own = chances.unflatten(1, mask.shape[1:]).diagonal(dim1=1, dim2=3).mT  # (E, N, K)
-            judged = (mask & has_text.unsqueeze(-1)).flatten(1)
-            agreement = masked_mean(own.flatten(1).unsqueeze(-1), judged)
-            worth = worth * agreement**self.options.caution
-        shots = mask.sum(-1)
+            worth = worth * self.options.description_weight
+            worth = worth * _agreement(support).unsqueeze(-1) ** self.options.caution
+        shots = support.mask.sum(-1)
         return torch.where(shots > 0, worth / (worth + shots), 1.0)
 
     def _dropped(self, vectors: Tensor) -> Tensor:
@@ -181,3 +174,19 @@ class Model(FewShotModel):
         if not self.training:
             return vectors
         return vectors * (torch.rand_like(vectors[:, :1]) >= self.options.modality_dropout)
+
+
+def _agreement(support: Support) -> Tensor:
+    """(E,) from 1, if each example prefers its own relation's text to any other, to 0 at chance.
+
+    Texts that cannot tell the examples apart will not tell queries apart either. Only ranks count,
+    so relations that are merely close, such as director and screenwriter, keep their texts.
+    """
+    has_text = support.has_text
+    similar = torch.einsum("enkd,emd->enkm", support.features["text"], support.relations["text"])
+    own = similar.diagonal(dim1=1, dim2=3).mT.unsqueeze(-1)
+    others = ~torch.eye(has_text.shape[1], dtype=torch.bool, device=has_text.device)
+    rivals = has_text.unsqueeze(1) & has_text.unsqueeze(2) & others
+    contests = (support.mask.unsqueeze(-1) & rivals.unsqueeze(2)).flatten(1)
+    lost = masked_mean((own <= similar).float().flatten(1).unsqueeze(-1), contests)
+    return (1 - 2 * lost.squeeze(-1)).clamp(min=0)

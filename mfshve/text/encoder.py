@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from mfshve.layers.dropout import Dropout
 from mfshve.settings import Settings
-from mfshve.text.markup import Markup
+from mfshve.text.markup import Anchor, Markup
 from mfshve.text.packing import Packed
 from mfshve.text.tokenizer import Tokenizer
 
@@ -33,6 +33,12 @@ class TextStates(NamedTuple):
     anchors: Tensor  # (B, 4, D), indexed by `Anchor`
     tokens: Tensor  # (B, L, D); L is 0 where only the anchors were asked for
     mask: Tensor  # (B, L)
+    ids: Tensor  # (B, L) the word pieces and markers that were read
+
+    @property
+    def markers(self) -> Tensor:
+        """(B, 2D) the states at the head's and the tail's opening markers."""
+        return self.anchors[:, Anchor.HEAD : Anchor.TAIL + 1].flatten(1)
 
     def rows(self, rows: slice) -> "TextStates":
         return TextStates(*(tensor[rows] for tensor in self))
@@ -97,6 +103,11 @@ class Encoder(nn.Module):
         self.dropout = Dropout(shape.dropout)
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
 
+    @property
+    def common_word(self) -> Tensor:
+        """(D,) what all word embeddings have in common, from a sample of them."""
+        return self.words[::16].mean(0)
+
     def markup(self, max_length: int) -> Markup:
         shape, colon = self.shape, self.tokenizer.phrases([":"])[0][0]
         longest = min(max_length, shape.positions)
@@ -112,6 +123,7 @@ class Encoder(nn.Module):
         states = self.dropout(self.norm(embedded + F.embedding(packed.positions, self.positions)))
         for depth, layer in enumerate(self.layers, start=1):
             states = layer(states, packed, not all_tokens and depth == len(self.layers))
-        if all_tokens:
-            return TextStates(states[packed.anchors], packed.pad(states), packed.mask)
-        return TextStates(states, states[:, :0], packed.mask[:, :0])
+        if not all_tokens:
+            return TextStates(states, states[:, :0], packed.mask[:, :0], packed.sources[:, :0])
+        ids = packed.ids[packed.sources]
+        return TextStates(states[packed.anchors], packed.pad(states), packed.mask, ids)

@@ -43,7 +43,7 @@ def embed_with_encoder(phrases: Sequence[str], encoder: Encoder) -> Tensor:
     """(P, D) from the encoder's frozen word embeddings, less what all words have in common."""
     pieces = encoder.tokenizer.phrases(phrases)
     known = torch.tensor([bool(phrase) for phrase in pieces])[:, None]
-    return (_means(pieces, encoder.words) - encoder.words[::16].mean(0).cpu()) * known
+    return (_means(pieces, encoder.words) - encoder.common_word.cpu()) * known
 
 
 def _means(bags: list[list[int]], table: Tensor) -> Tensor:

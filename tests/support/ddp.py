@@ -17,7 +17,7 @@ def updates(name: str, encoder: str, episodes: int) -> dict:
     """The weights after two steps, with dropout off."""
     corpus = tiny_text.corpus(tiny_text.VERBS[:8], pictures=True)
     known = model_class(name).Options.model_fields
-    options = {key: 0 for key in ("dropout", "modality_dropout") if key in known}
+    options = {key: 0 for key in ("dropout", "modality_dropout", "noise") if key in known}
     model = tiny_text.model_for(corpus, encoder, name, options=options)
     settings = TrainSettings(steps=2, lr=1e-2, episodes=episodes, precision="fp32")
     trainer = Trainer(model, corpus, None, settings, seed=0)

@@ -16,7 +16,7 @@ ROOT = Path(pipeline.__file__).parents[1]
 
 
 class Nodes:
-    """Drivers run as subprocesses with `env`, since this process may have a private Ray."""
+    """Drivers run as subprocesses with `env`."""
 
     def __init__(self, cluster: Any) -> None:
         self._cluster = cluster
@@ -50,10 +50,13 @@ def two_nodes(
     dashboard: bool = False,
 ) -> Iterator[Nodes]:
     """`head` and `worker` hold resources, as for `Nodes.add`."""
+    import ray
     from ray._private import ray_constants
     from ray.cluster_utils import Cluster
 
     assert not ray_constants.ENABLE_RAY_CLUSTER, "Ray was imported before `pipeline`"
+    # Starting a node points this process at the new head, and a private Ray would die with that.
+    ray.shutdown()
     # Ray remembers the token for as long as the process lives, so it is never taken back.
     os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
     settings = {
@@ -80,15 +83,7 @@ def two_nodes(
             nodes.add(**worker or {})
             yield nodes
         finally:
-            _shut_down(cluster)
-
-
-def _shut_down(cluster: Any) -> None:
-    import ray
-
-    # `Cluster.shutdown` would also clear the state of a private Ray that this process uses.
-    with mock.patch.object(ray.experimental.internal_kv, "_internal_kv_reset"):
-        cluster.shutdown()
+            cluster.shutdown()
 
 
 def free_port() -> int:

@@ -85,7 +85,8 @@ def picture(kind: int, number: int) -> Picture:
         Detection(THINGS[kind % len(THINGS)], 0.9, (0, 0, 0.8, 0.8)),
         Detection(THINGS[number % len(THINGS)], 0.6, (0, 0, 0.1, 0.1)),
     )
-    return Picture(f"{kind}-{number}", vector.astype(np.float32), detections)
+    regions = np.stack([vector, vector[::-1], vector / 2]).astype(np.float32)
+    return Picture(f"{kind}-{number}", regions[0], detections, regions)
 
 
 def corpus(verbs=VERBS, each: int = 12, pictures: bool = False, seed: int = 0) -> Corpus:
@@ -98,11 +99,11 @@ def corpus(verbs=VERBS, each: int = 12, pictures: bool = False, seed: int = 0) -
     return Corpus(instances, own, {verb: RelationText(verb, f"the {verb} the") for verb in verbs})
 
 
-def model_for(data: Corpus, encoder: str, name: str = "mfs-hve-plus", **settings):
+def model_for(data: Corpus, encoder: str, name: str = "mfs-hve-plus", shots=1, **settings):
     settings = ModelSettings(
         name=name, encoder=encoder, **{"object_vectors": "encoder", **settings}
     )
-    return build_model(settings, dimensions_for(data, 5, 1))
+    return build_model(settings, dimensions_for(data, 5, shots))
 
 
 def shaken(model):

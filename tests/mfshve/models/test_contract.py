@@ -3,9 +3,10 @@
 import pytest
 import torch
 
+from mfshve import RelationExtractor, UserError
 from mfshve.data.corpus import Corpus
 from mfshve.evaluation import Evaluator, Setting
-from mfshve.inputs import Inputs, take
+from mfshve.inputs import Inputs, padded_like, take
 from mfshve.models import model_names
 from mfshve.saved import SavedModel, load_model
 from mfshve.training.settings import TrainSettings
@@ -13,6 +14,7 @@ from mfshve.training.trainer import Trainer
 from tests.support import tiny_text
 
 CORPUS = tiny_text.corpus(tiny_text.VERBS[:6], pictures=True)
+SHOTS = 2
 VARIANTS = [(name, {}) for name in model_names()] + [
     ("mfs-hve", {"image_attention": False, "object_attention": False, "feature_attention": False}),
     ("mfs-hve", {"object_attention": False, "feature_attention": False}),
@@ -25,7 +27,7 @@ VARIANTS = [(name, {}) for name in model_names()] + [
 @pytest.fixture(params=VARIANTS, ids=str)
 def model(request, bert):
     name, options = request.param
-    return tiny_text.model_for(CORPUS, bert, name, options=options)
+    return tiny_text.model_for(CORPUS, bert, name, shots=SHOTS, options=options)
 
 
 def evaluator_of(model, corpus=CORPUS):
@@ -34,7 +36,7 @@ def evaluator_of(model, corpus=CORPUS):
 
 def batch_of(model):
     evaluator = evaluator_of(model)
-    return next(evaluator.batches(evaluator.draw(Setting(5, 3), 4)))
+    return next(evaluator.batches(evaluator.draw(Setting(5, SHOTS), 4)))
 
 
 def close(found, expected):
@@ -46,25 +48,28 @@ def close(found, expected):
 def test_every_trainable_parameter_gets_a_finite_gradient(model, pictures, precision):
     """DDP hangs on one that gets none, even in a batch without pictures."""
     corpus = Corpus(CORPUS.instances, pictures, CORPUS.texts)
-    settings = TrainSettings(shots=2, episodes=2, precision=precision)
+    settings = TrainSettings(shots=SHOTS, episodes=2, precision=precision)
     Trainer(model, corpus, None, settings, seed=0).objective.train()(range(2)).backward()
     for name, values in model.named_parameters():
         assert not values.requires_grad or values.grad.isfinite().all(), name
 
 
 def test_it_learns_a_small_task(model):
-    trainer = Trainer(model, CORPUS, None, TrainSettings(steps=60, ways=6, queries=2, lr=4e-3), 0)
+    settings = TrainSettings(steps=60, shots=SHOTS, queries=2, lr=4e-3, head_lr=1e-3)
+    trainer = Trainer(model, CORPUS, None, settings, 0)
     first, *_, last = trainer.run()
     evaluator = evaluator_of(trainer.finish(), tiny_text.corpus(tiny_text.VERBS[:6], seed=1))
     assert last.loss < first.loss / 2
-    assert evaluator.measure(evaluator.draw(Setting(5, 1), 100))["accuracy"] > 70
+    assert evaluator.measure(evaluator.draw(Setting(5, SHOTS), 100))["accuracy"] > 70
 
 
 def test_features_do_not_depend_on_batch_mates(model):
     together = evaluator_of(tiny_text.shaken(model)).features["accuracy"]
     for row in (0, 1, 17):
         alone = evaluator_of(model, CORPUS.select([row])).features["accuracy"]
-        close(alone, take(together, torch.tensor([row])))
+        for name, values in take(together, torch.tensor([row])).items():
+            # Beside longer sentences or rows with pictures, a row is padded with zeros.
+            close(padded_like(alone[name], values), values)
 
 
 @torch.no_grad()
@@ -74,6 +79,8 @@ def test_scores_do_not_depend_on_other_queries_or_on_support_order(model):
     assert chances.shape == (4, 5, 5)
     alone = model.logits(support, {name: values[:, 2:3] for name, values in queries.items()})
     close(alone.softmax(-1), chances[:, 2:3])
+    if model.needs.fixed_ways:  # its weights give each position a meaning of its own
+        return
     flipped = support._replace(
         features={name: values.flip(0, 1, 2) for name, values in support.features.items()},
         relations={name: values.flip(0, 1) for name, values in support.relations.items()},
@@ -85,10 +92,32 @@ def test_scores_do_not_depend_on_other_queries_or_on_support_order(model):
 @torch.no_grad()
 def test_a_masked_example_counts_for_nothing(model):
     support, queries = batch_of(tiny_text.shaken(model))
-    fewer = {name: values[:, :, :2] for name, values in support.features.items()}
-    expected = model.logits(support._replace(features=fewer, mask=support.mask[:, :, :2]), queries)
-    support.mask[:, :, 2] = False
-    close(model.logits(support, queries), expected)
+    support.mask[:, :, 1] = False
+    if model.needs.fixed_shots:  # another example in its place
+        changed = {n: torch.cat([v[:, :, :1]] * 2, dim=2) for n, v in support.features.items()}
+        other = support._replace(features=changed)
+    else:
+        changed = {name: values[:, :, :1] for name, values in support.features.items()}
+        other = support._replace(features=changed, mask=support.mask[:, :, :1])
+    close(model.logits(support, queries), model.logits(other, queries))
+
+
+@pytest.mark.parametrize("setting", [Setting(3, SHOTS), Setting(5, 3)], ids=str)
+def test_another_setting_works_or_is_clearly_refused(model, setting):
+    evaluator, needs = evaluator_of(model), model.needs
+    if needs.fixed_shots or (needs.fixed_ways and setting.ways != 5):
+        with pytest.raises(UserError, match=f"tied to 5-2.*{setting}"):
+            evaluator.draw(setting, 2)
+    else:
+        assert evaluator.predict(evaluator.draw(setting, 2)).shape == (2, setting.ways)
+
+
+def test_it_labels_rows_from_python(model, tmp_path):
+    SavedModel(model).save(str(tmp_path))
+    verbs = tiny_text.VERBS[:5]
+    extractor = RelationExtractor.load(tmp_path).fit(tiny_text.rows(verbs, SHOTS))
+    for found in extractor.predict(tiny_text.rows(verbs, 1, seed=1), allow_none=False):
+        assert set(found.scores) == set(verbs) and sum(found.scores.values()) == pytest.approx(1)
 
 
 @torch.no_grad()
@@ -103,4 +132,4 @@ def test_a_gpu_gives_the_same_scores_and_can_train(model):
     expected = model.logits(*batch_of(model))
     found = model.cuda().logits(*batch_of(model))
     torch.testing.assert_close(found.cpu(), expected, atol=1e-2, rtol=1e-3)
-    assert Trainer(model, CORPUS, None, TrainSettings(), seed=0).step(0).isfinite()
+    assert Trainer(model, CORPUS, None, TrainSettings(shots=SHOTS), seed=0).step(0).isfinite()

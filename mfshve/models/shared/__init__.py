@@ -1,0 +1,1 @@
+"""What several of the baselines have in common. Nothing here is a model by itself."""
