@@ -1,4 +1,4 @@
-"""Ingredients of a model, each judged on 16 relations held out of FewRel's training file.
+"""Ingredients of a model, each judged on 16 confusable relations out of FewRel's training file.
 
     python -m benchmarks.ablation train_wiki.json pid2name.json [--model gm-gen] [NAME ...]
 
@@ -22,8 +22,11 @@ RETRAINED = {
     "mfs-hve-plus": {
         "default": {},
         "no prompt": {"prompt": False},
-        "no blanking": {"blanking": 0},
-        "no description dropout": {"description_dropout": 0},
+        "no blanking, name-only texts or feature attention": {
+            "blanking": 0,
+            "description_dropout": 0,
+            "feature_attention": False,
+        },
     },
     "gm-gen": {
         "default": {},
@@ -46,7 +49,7 @@ RESCORED = {
 def show(title: str, evaluator: Evaluator) -> None:
     settings = [Setting(5, 1), Setting(10, 1), Setting(10, 5)]
     rows = [evaluator.measure(evaluator.draw(setting, 1000)) for setting in settings]
-    print(f"{title:<34}", *(f"{r['accuracy']:.1f} ± {r['ci95']:.1f} " for r in rows), flush=True)
+    print(f"{title:<52}", *(f"{r['accuracy']:.1f} ± {r['ci95']:.1f} " for r in rows), flush=True)
 
 
 def rescore(evaluator: Evaluator) -> None:
@@ -55,7 +58,7 @@ def rescore(evaluator: Evaluator) -> None:
         model.options = options.model_copy(update=changes)
         show(title, evaluator)
     if hasattr(options, "caution"):
-        names = [RelationText(texts[n if n % 2 else n - 2].name) for n in range(len(texts))]
+        names = [RelationText(texts[n if n % 2 else n - 6].name) for n in range(len(texts))]
         evaluator.relations, evaluator.has_text = encode_relations(model, names)
         for title, changes in (("", {}), (", no caution", {"caution": 0})):
             model.options = options.model_copy(update=changes)
@@ -71,10 +74,10 @@ def main() -> None:
     parser.add_argument("--encoder", default=fewrel.MINILM)
     parser.add_argument("--steps", type=int, default=100)
     arguments = parser.parse_intermixed_args()
-    train, val = fewrel.held_out(fewrel.corpus(arguments.train, arguments.relations), 16)
+    train, val = fewrel.confusable(fewrel.corpus(arguments.train, arguments.relations))
     defaults = model_class(arguments.model).defaults["train"]
     settings = TrainSettings(steps=arguments.steps).with_defaults(defaults)
-    print(f"{'':<34} 5-1          10-1         10-5")
+    print(f"{'':<52} 5-1          10-1         10-5")
     for title in arguments.variants or RETRAINED[arguments.model]:
         options = RETRAINED[arguments.model][title]
         chosen = ModelSettings(name=arguments.model, encoder=arguments.encoder, options=options)

@@ -21,8 +21,8 @@ SETTINGS = ("5-1", "5-5", "10-1", "10-5")
 
 
 def report(saved: SavedModel, evaluator: Evaluator, encoding_seconds: float) -> None:
-    def show(title: str, *settings: str, none_rate: float = 0) -> None:
-        wanted = EvalSettings(settings=settings, none_rate=none_rate)
+    def show(title: str, *settings: str, **changes: float) -> None:
+        wanted = EvalSettings(settings=settings, **changes)
         for setting, row in measure(evaluator, saved, wanted).items():
             print(f"{title:<22}{setting:<6}{row}", flush=True)
 
@@ -32,8 +32,14 @@ def report(saved: SavedModel, evaluator: Evaluator, encoding_seconds: float) -> 
     ratio = (encoding_seconds + scoring) / encoding_seconds
     print(f"encoding {encoding_seconds:.0f} s, 10-5 episodes {scoring:.1f} s: {ratio:.2f}x")
     show("as given", *SETTINGS[:3], *["5-0"] * saved.model.needs.zero_shot)
+    show("all relations at once", f"{len(evaluator.inputs.texts)}-5", episodes=1000)
     show("half of them none", "5-1", "5-5", none_rate=0.5)
     if saved.model.needs.relation_texts:
+        if hasattr(options := saved.model.options, "finetune_lr"):
+            for rate in (0, 0.03, 0.3, 1):
+                saved.model.options = options.model_copy(update={"finetune_lr": rate})
+                show(f"finetune_lr {rate}", *SETTINGS, episodes=1000)
+            saved.model.options = options
         blank = [RelationText("")] * len(evaluator.inputs.texts)
         evaluator.relations, evaluator.has_text = encode_relations(saved.model, blank)
         show("no relation texts", *SETTINGS)
@@ -45,12 +51,13 @@ def main() -> Evaluator:
     parser.add_argument("data")
     parser.add_argument("--relations")
     parser.add_argument("--max-rows", type=int)
+    parser.add_argument("--precision", default="auto")
     arguments = parser.parse_args()
     saved = load_model(arguments.model)
     saved.model.to(best_device())
     corpus = fewrel.corpus(arguments.data, arguments.relations).capped(arguments.max_rows, 0)
     started = time.perf_counter()
-    evaluator = Evaluator(saved.model, Inputs(saved.model, corpus))
+    evaluator = Evaluator(saved.model, Inputs(saved.model, corpus), precision=arguments.precision)
     report(saved, evaluator, time.perf_counter() - started)
     return evaluator
 

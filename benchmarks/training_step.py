@@ -16,6 +16,7 @@ import torch
 import transformers
 
 from benchmarks import fewrel
+from benchmarks.limits import encoder_flops, peak_flops
 from mfshve.hardware import best_device, compute_dtype
 from mfshve.models.base import Dimensions
 from mfshve.models.building import build_model
@@ -75,6 +76,8 @@ def main() -> None:
         group["fused"] = None
     sides = {"plain practice": trainer(padded(None)), "published recipe": published}
     sides["mfshve"] = trainer(ours)
+    counted: list[int] = []
+    ours.encoder.register_forward_pre_hook(lambda _, given: counted.append(len(given[0].ids)))
     seconds: dict[str, list[float]] = {name: [] for name in sides}
     for step in range(arguments.steps + 1):
         for name, side in sides.items():
@@ -84,6 +87,8 @@ def main() -> None:
                 seconds[name].append(time.perf_counter() - started)
     means = {name: sum(taken[1:]) / len(taken[1:]) for name, taken in seconds.items()}
     print(f"{device}, {compute_dtype(device)}, {torch.get_num_threads()} threads")
+    tokens = sum(counted[1:]) / len(counted[1:])
+    means["arithmetic limit"] = 3 * encoder_flops(ours.encoder.shape, tokens) / peak_flops()
     for name, mean in means.items():
         print(f"{name:<18}{mean:7.2f} s a step  {mean / means['mfshve']:.2f}x")
 

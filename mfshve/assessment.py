@@ -10,7 +10,6 @@ from mfshve.data.corpus import Corpus
 from mfshve.data.episodes import Episodes
 from mfshve.deciding.calibrating import measure_none
 from mfshve.evaluation import EvalSettings, Evaluator, require_possible, require_supported
-from mfshve.inputs import Inputs
 from mfshve.saved import SavedModel
 
 _EPISODES_FOR_DETAILS = 2000
@@ -33,16 +32,7 @@ def assess(
     require_possible(corpus, settings, seed)
     for setting in settings.parsed:
         require_supported(saved.model, setting)
-    corpus = corpus.capped(settings.max_rows, seed)
-    if not settings.relation_texts:
-        corpus = Corpus(corpus.instances, corpus.pictures, {})
-    evaluator = Evaluator(
-        saved.model,
-        Inputs(saved.model, corpus),
-        seed=seed,
-        precision=settings.precision,
-        on_progress=on_progress,
-    )
+    evaluator = Evaluator.of(saved.model, corpus, settings, seed, on_progress)
     return Assessment(measure(evaluator, saved, settings), _details(evaluator, settings))
 
 

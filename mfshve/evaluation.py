@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from mfshve.data.corpus import Corpus
 from mfshve.data.episodes import Episodes, EpisodeSampler
 from mfshve.errors import UserError
-from mfshve.hardware import Precision
+from mfshve.hardware import TextPrecision
 from mfshve.inputs import Inputs, encode_instances, encode_relations, take
-from mfshve.models.base import Features, FewShotModel, Support
+from mfshve.models.base import Features, FewShotModel, Needs, Support
 from mfshve.settings import Settings
 
 _ROWS_PER_BATCH = {"cpu": 512, "cuda": 32768}
@@ -46,22 +46,27 @@ class EvalSettings(Settings):
     max_rows: int | None = Field(None, ge=2)
     relation_texts: bool = True
     none_rate: float = Field(0.0, ge=0, lt=1)
-    precision: Precision = "auto"
+    precision: TextPrecision = "auto"
 
     @property
     def parsed(self) -> list[Setting]:
         return [Setting.parse(name) for name in self.settings]
 
 
-def require_supported(model: FewShotModel | type[FewShotModel], setting: Setting) -> None:
-    if setting.shots == 0 and not model.needs.zero_shot:
+def require_supported(model: FewShotModel, setting: Setting) -> None:
+    require_suited(model.needs, Setting(model.dimensions.ways, model.dimensions.shots), setting)
+
+
+def require_suited(needs: Needs, trained: Setting, setting: Setting) -> None:
+    if setting.shots == 0 and not needs.zero_shot:
         raise UserError(f"This model cannot score {setting}: it needs examples of each relation.")
-    if isinstance(model, FewShotModel):
-        needs, trained = model.needs, Setting(model.dimensions.ways, model.dimensions.shots)
-        if (needs.fixed_ways and setting.ways != trained.ways) or (
-            needs.fixed_shots and setting.shots != trained.shots
-        ):
-            raise UserError(f"This model is tied to {trained}, as trained; it cannot do {setting}.")
+    if (needs.fixed_ways and setting.ways != trained.ways) or (
+        needs.fixed_shots and setting.shots != trained.shots
+    ):
+        raise UserError(
+            f"This model is tied to {trained}, as train.ways and train.shots set it; it cannot do "
+            f"{setting}. `mfshve compare` trains it once for each setting."
+        )
 
 
 class Evaluator:
@@ -74,7 +79,7 @@ class Evaluator:
         *,
         seed: int = 0,
         controls: bool = True,
-        precision: Precision = "auto",
+        precision: TextPrecision = "auto",
         on_progress: Callable[[int], None] | None = None,
     ) -> None:
         self.model, self.inputs, self.seed = model.eval(), inputs, seed
@@ -87,20 +92,33 @@ class Evaluator:
         self.features = dict(zip(variants, encoded, strict=True))
         self.relations, self.has_text = encode_relations(model, inputs.texts, precision)
 
+    @classmethod
+    def of(
+        cls,
+        model: FewShotModel,
+        corpus: Corpus,
+        settings: EvalSettings,
+        seed: int,
+        on_progress: Callable[[int], None] | None = None,
+    ) -> Self:
+        """On the rows and relation texts that `settings` leave."""
+        corpus = corpus.capped(settings.max_rows, seed)
+        if not settings.relation_texts:
+            corpus = Corpus(corpus.instances, corpus.pictures, {})
+        inputs = Inputs(model, corpus)
+        return cls(model, inputs, seed=seed, precision=settings.precision, on_progress=on_progress)
+
     def draw(self, setting: Setting, count: int) -> Episodes:
         require_supported(self.model, setting)
         return EpisodeSampler(self.inputs.corpus, *setting, 1, self.seed).draw(range(count))
 
     def measure(self, episodes: Episodes) -> dict[str, float]:
-        """Accuracy with its 95% interval over episodes, and the controls' accuracy; in percent."""
-        result = {}
-        for variant in self.features:
-            correct = self.predict(episodes, variant) == np.arange(episodes.relations.shape[1])
-            per_episode = 100 * correct.mean(axis=1)
-            result[variant] = round(float(per_episode.mean()), 2)
-            if variant == "accuracy":
-                result["ci95"] = round(interval(per_episode), 2)
-        return result
+        return summary(self.per_episode(episodes))
+
+    def per_episode(self, episodes: Episodes) -> dict[str, np.ndarray]:
+        """(E,) in percent, for "accuracy" and for each control."""
+        labels = np.arange(episodes.relations.shape[1])
+        return {v: 100 * (self.predict(episodes, v) == labels).mean(axis=1) for v in self.features}
 
     @torch.no_grad()
     def predict(self, episodes: Episodes, variant: str = "accuracy") -> np.ndarray:
@@ -125,6 +143,13 @@ class Evaluator:
                 self.has_text[relations],
             )
             yield support, take(features, queries.flatten(1))
+
+
+def summary(accuracies: dict[str, np.ndarray]) -> dict[str, float]:
+    """Accuracy with its 95% interval over episodes, and the controls' accuracy."""
+    figures = {"accuracy": 0.0, "ci95": interval(accuracies["accuracy"])}
+    figures |= {variant: float(values.mean()) for variant, values in accuracies.items()}
+    return {name: round(value, 2) for name, value in figures.items()}
 
 
 def interval(values: np.ndarray | Sequence[float]) -> float:

@@ -4,7 +4,7 @@ import copy
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -33,6 +33,9 @@ from mfshve.vision.picture import Picture
 Rows = Iterable[Mapping[str, Any] | Row | Instance] | str | os.PathLike[str]
 """Dicts, a pandas DataFrame, or the path of a data file."""
 
+PictureSource = Callable[[Sequence[Any]], Sequence[Picture | str]]
+"""From rows' `image` values to their pictures, or to the status that says why there is none."""
+
 _ROWS_AT_A_TIME = 1024
 
 
@@ -60,14 +63,17 @@ class _Query(NamedTuple):
 
 
 class RelationExtractor:
-    def __init__(self, saved: SavedModel, settings: ExtractorSettings) -> None:
+    def __init__(
+        self, saved: SavedModel, settings: ExtractorSettings, pictures: PictureSource | None = None
+    ) -> None:
+        """`pictures` replaces the extractor's own fetching, detector and backbone."""
         if settings.vision.backbone != saved.vision.backbone and saved.model.dimensions.image:
             raise UserError(f"This model was trained on the backbone {saved.vision.backbone}.")
         if settings.crawl.source != "none":
             raise UserError(
                 "Prediction reads the pictures that rows name; it takes no crawl.source."
             )
-        self.settings = settings
+        self.settings, self._given_pictures = settings, pictures
         self._saved = replace(saved, vision=settings.vision)
         self._device = torch.device(settings.device) if settings.device else best_device()
         saved.model.to(self._device).eval()
@@ -216,7 +222,7 @@ class RelationExtractor:
 
     def _pictures_of(self, queries: Sequence[_Query]) -> tuple[list[Picture | None], list[str]]:
         sources = [query.image for query in queries if query.image is not None]
-        read = iter(self._row_pictures.read(sources) if sources else ())
+        read = iter((self._given_pictures or self._row_pictures.read)(sources) if sources else ())
         found = [None if query.image is None else next(read) for query in queries]
         return (
             [None if isinstance(one, str) else one for one in found],

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from mfshve.fetch.settings import CrawlSettings
-from mfshve.hardware import Precision
+from mfshve.hardware import TextPrecision
 from mfshve.settings import Settings
 from mfshve.vision.settings import VisionSettings
 
@@ -21,4 +21,4 @@ class ExtractorSettings(Settings):
     """A Hub token-classification model that proposes pairs for rows that name no entities."""
     max_pairs: int = Field(12, ge=1)
     device: str | None = None
-    precision: Precision = "auto"
+    precision: TextPrecision = "auto"

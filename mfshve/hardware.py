@@ -6,6 +6,8 @@ from typing import Literal
 import torch
 
 Precision = Literal["auto", "bf16", "fp32"]
+TextPrecision = Literal[Precision, "int8"]
+"""A text encoder that is not being trained can also run in integers."""
 
 
 def best_device() -> torch.device:

@@ -10,7 +10,7 @@ from torch import Tensor
 from mfshve.data.corpus import Corpus
 from mfshve.data.instance import RelationText
 from mfshve.evidence import EvidenceTable
-from mfshve.hardware import Precision, autocast
+from mfshve.hardware import TextPrecision, autocast
 from mfshve.models.base import Features, FewShotModel
 from mfshve.text.encoder import TextStates
 from mfshve.text.markup import Marked
@@ -37,10 +37,13 @@ class Inputs:
         self.texts = [corpus.texts.get(relation, _NO_TEXT) for relation in corpus.rows]
 
 
-def read(model: FewShotModel, sequences: Sequence[Marked], precision: Precision) -> TextStates:
+def read(model: FewShotModel, sequences: Sequence[Marked], precision: TextPrecision) -> TextStates:
     """Run the encoder. Only it runs in low precision: heads are small, and distances delicate."""
+    packed = pack(sequences, model.device)
+    if precision == "int8":
+        return model.encoder.in_int8()(packed, model.all_tokens)
     with autocast(model.device, precision):
-        states: TextStates = model.encoder(pack(sequences, model.device), model.all_tokens)
+        states: TextStates = model.encoder(packed, model.all_tokens)
     return states._replace(anchors=states.anchors.float(), tokens=states.tokens.float())
 
 
@@ -49,7 +52,7 @@ def encode_instances(
     model: FewShotModel,
     inputs: Inputs,
     variants: Sequence[np.ndarray] | None = None,
-    precision: Precision = "auto",
+    precision: TextPrecision = "auto",
     on_progress: Callable[[int], None] | None = None,
 ) -> list[Features]:
     """Features (rows, ...) for each way of assigning evidence to rows, from one encoder pass."""
@@ -71,7 +74,7 @@ def encode_instances(
 
 @torch.no_grad()
 def encode_relations(
-    model: FewShotModel, texts: Sequence[RelationText], precision: Precision = "auto"
+    model: FewShotModel, texts: Sequence[RelationText], precision: TextPrecision = "auto"
 ) -> tuple[Features, Tensor]:
     """Features (relations, ...), none if the model has no use for them, and which have a text."""
     has_text = torch.tensor([any(text) for text in texts], device=model.device)

@@ -141,6 +141,32 @@ def tune(config: str, space: str, overrides: Overrides, overwrite: bool) -> None
 
 
 @main.command()
+@click.argument("config")
+@overrides_argument
+@click.option("--models", default="", metavar="A,B,C", help="Built-in names, or module:Class.")
+@click.option(
+    "--preset",
+    metavar="NAME",
+    help="A YAML file, table3, multimodal, table4, table5, names, gm-gen or gm-gen-cost.",
+)
+@click.option("--seeds", type=click.IntRange(1), default=1, show_default=True)
+@click.option("--baseline", metavar="NAME", help="What differences are taken from.")
+def compare(
+    config: str,
+    overrides: Overrides,
+    models: str,
+    preset: str | None,
+    seeds: int,
+    baseline: str | None,
+) -> None:
+    """Train and test several models or variants alike, into one table."""
+    from pipeline import comparing
+
+    names = models.replace(",", " ").split()
+    comparing.compare(comparing.Design.load(config, overrides, names, preset, baseline), seeds)
+
+
+@main.command()
 @click.argument("model")
 @click.argument("input")
 @overrides_argument

@@ -98,17 +98,19 @@ class Config(Settings):
         return self.model_copy(update={"model": model, "train": self.train.with_defaults(defaults)})
 
     def flat(self) -> dict[str, Any]:
-        return dict(_flatten(self.model_dump(mode="json")))
+        return dict(flatten(self.model_dump(mode="json")))
 
     def to_yaml(self) -> bytes:
         content = self.model_dump(mode="json")
         return yaml.safe_dump(content, sort_keys=False, allow_unicode=True).encode()
 
 
-def load_config(source: str, overrides: Sequence[str] = ()) -> Config:
-    """`source` is a built-in name or a YAML file."""
+def load_config(
+    source: str, overrides: Sequence[str] = (), between: Mapping[str, Any] | None = None
+) -> Config:
+    """`source` is a built-in name or a YAML file. `between` beats it, but not the overrides."""
     name, content = read_yaml(source, BUILT_IN, "config")
-    changes = dict(_flatten(content)) | parse_overrides(overrides)
+    changes = dict(flatten(content)) | dict(flatten(between or {})) | parse_overrides(overrides)
     return validate(_with_changes({"out": f"runs/{name}"}, changes))
 
 
@@ -148,7 +150,7 @@ def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
             raise UserError(f"'{override}' is not of the form key=value.")
         structured = text in ("", "null") or (text[0], text[-1]) in (("[", "]"), ("{", "}"))
         try:
-            changes |= _flatten({key: yaml.safe_load(text) if structured else text})
+            changes |= flatten({key: yaml.safe_load(text) if structured else text})
         except yaml.YAMLError as error:
             raise UserError(f"Cannot read the value of {key}: {error}") from error
     return changes
@@ -176,10 +178,10 @@ def _anchored(config: Config) -> dict[str, Any]:
     return changes
 
 
-def _flatten(content: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(content: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in content.items():
         if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         elif value is not None or prefix or key not in Config.model_fields:  # not an empty section
             yield f"{prefix}{key}", value
 

@@ -1,7 +1,7 @@
 """One training from start to saved model, in this process. Workers and trials both run it."""
 
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mfshve import files
 from mfshve.data.corpus import Corpus
 from mfshve.deciding.calibrating import calibrate
-from mfshve.evaluation import Evaluator, Setting
+from mfshve.evaluation import EvalSettings, Evaluator, Setting
 from mfshve.hardware import best_device
 from mfshve.inputs import Inputs
 from mfshve.models.building import build_model, dimensions_for
@@ -17,6 +17,7 @@ from mfshve.saved import SavedModel
 from mfshve.training.trainer import Record, Trainer, Validation
 from pipeline.config import Config
 from pipeline.dataset import Dataset
+from pipeline.scores import Scores
 
 _CALIBRATION_RELATIONS = 12
 
@@ -28,6 +29,8 @@ class Job(NamedTuple):
     data: str
     """The folder of the prepared data."""
     calibrated: bool = True
+    tests: Mapping[str, EvalSettings] | None = None
+    """If given, the model is not kept: it is tested in these ways, into these files."""
 
     @property
     def checkpoint(self) -> str:
@@ -59,18 +62,29 @@ def fit(job: Job) -> Generator[Record]:
         yield record
 
     if trainer.rank == 0:
-        origin = {
-            "key": job.key,
-            "seed": config.seed,
-            "settings": settings.model_dump(),
-            "relations": list(corpus.rows),
-            "history": [record._asdict() for record in trainer.history],
-        }
-        saved = SavedModel(trainer.finish(), config.vision, training=origin)
-        saved = with_calibration(saved, dataset, config) if job.calibrated else saved
-        saved.save(config.path("model"))
+        (_test if job.tests else _save)(job, trainer, dataset)
         files.remove(config.path("checkpoints"))
     yield from trainer.history[-1:]
+
+
+def _save(job: Job, trainer: Trainer, dataset: Dataset) -> None:
+    config = job.config
+    origin = {
+        "key": job.key,
+        "seed": config.seed,
+        "settings": config.train.model_dump(),
+        "relations": dataset.relations("train"),
+        "history": [record._asdict() for record in trainer.history],
+    }
+    saved = SavedModel(trainer.finish(), config.vision, training=origin)
+    saved = with_calibration(saved, dataset, config) if job.calibrated else saved
+    saved.save(config.path("model"))
+
+
+def _test(job: Job, trainer: Trainer, dataset: Dataset) -> None:
+    model, corpus = trainer.finish(), dataset.corpus("test", job.config)
+    for file, settings in (job.tests or {}).items():
+        Scores.measure(model, corpus, settings, job.config.seed, trainer.history).write(file)
 
 
 def validation_setting(config: Config, held_out: Corpus) -> Setting:

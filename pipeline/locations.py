@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pipeline.config import Config
 
 _WRITTEN = {"config.yaml", "data", "model", "checkpoints", "ray", "metrics.json", "details.json"}
-_WRITTEN |= {"report.html", "best.yaml", "trials", "trials.csv", "plots"}
+_WRITTEN |= {"report.html", "best.yaml", "trials", "trials.csv", "plots", "comparison"}
 
 
 def is_private() -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from mfshve import files
 from mfshve.data.episodes import EpisodeSampler
 from mfshve.errors import UserError
-from mfshve.evaluation import require_possible, require_supported
+from mfshve.evaluation import Setting, require_possible, require_suited
 from mfshve.fingerprint import content_of, fingerprint
 from mfshve.models import model_class
 from mfshve.saved import is_saved, read_manifest
@@ -69,16 +69,21 @@ class Plan:
     def require_possible(self) -> None:
         """Refuse now what would otherwise fail after the training."""
         config, outline = self.config, self.dataset.outline
-        stage = "Training"
+        stage, needs = "Training", model_class(config.model.name).needs
         try:
             EpisodeSampler(outline("train"), *config.train.shape, config.seed)
             stage = "Validation"
             if held_out := outline("val").capped(config.train.val_rows, config.seed):
+                if needs.fixed_ways and len(held_out.rows) < config.train.ways:
+                    raise UserError(
+                        f"{config.model.name} is tied to its {config.train.ways} ways, so it needs "
+                        "as many validation relations. Set data.val_relations to that, or to 0."
+                    )
                 EpisodeSampler(held_out, *validation_setting(config, held_out), 1, config.seed)
             stage = "Testing (eval.settings)"
             require_possible(outline("test"), config.eval, config.seed)
             for setting in config.eval.parsed:
-                require_supported(model_class(config.model.name), setting)
+                require_suited(needs, Setting(config.train.ways, config.train.shots), setting)
         except UserError as error:
             raise UserError(f"{stage}: {error}") from None
 

@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -15,24 +14,54 @@ pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.fixture(scope="module")
-def from_wheel(tmp_path_factory):
-    """Runs Python outside the checkout, on the package as its wheel holds it."""
-    folder = tmp_path_factory.mktemp("wheel")
-    ignored = shutil.ignore_patterns(".*", "runs", "build", "*.egg-info", "__pycache__")
-    source = shutil.copytree(ROOT, folder / "source", ignore=ignored)
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", folder, source], check=True)
-    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
+def installed(source: str, folder: Path):
+    """Runs Python outside the checkout, on the package as pip installs it from `source`."""
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
+    subprocess.run([*pip, folder / "site", source], check=True)
     env = {**os.environ, "PYTHONPATH": str(folder / "site")}
 
     def run(*arguments):
-        command = [sys.executable, *arguments]
+        command = [sys.executable, *map(str, arguments)]
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done
 
     assert run("-c", "import pipeline; print(pipeline.__file__)").stdout.startswith(str(folder))
     return run
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    ignored = shutil.ignore_patterns(".*", "runs", "build", "*.egg-info", "__pycache__")
+    return shutil.copytree(ROOT, tmp_path_factory.mktemp("copy") / "source", ignore=ignored)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("wheel")
+
+
+@pytest.fixture(scope="module")
+def from_wheel(source, folder):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "-o", folder, source], check=True)
+    return installed(str(next(folder.glob("*.whl"))), folder)
+
+
+def test_a_git_url_installs_the_same_files_as_the_wheel(source, from_wheel, folder, tmp_path):
+    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    shutil.copy(ROOT / ".gitignore", source)
+    for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "All"]):
+        subprocess.run([*git, *arguments], check=True)
+    from_git = installed(f"git+{source.as_uri()}", tmp_path)
+    assert "compare" in from_git(tmp_path / "site/bin/mfshve", "--help").stdout
+
+    def contents(site: Path) -> dict:
+        found = (
+            f for name in ("mfshve", "pipeline", "tune_spaces") for f in (site / name).rglob("*.*")
+        )
+        return {f.relative_to(site): f.read_bytes() for f in found if f.suffix != ".pyc"}
+
+    assert contents(tmp_path / "site") == contents(folder / "site")
 
 
 def test_the_readmes_example(from_wheel):

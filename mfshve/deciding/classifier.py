@@ -11,7 +11,7 @@ from mfshve.deciding.none_rule import Levels, rule_for
 from mfshve.deciding.picture_votes import Votes, fit_votes, frozen_features
 from mfshve.errors import UserError
 from mfshve.evaluation import Setting, require_supported
-from mfshve.hardware import Precision
+from mfshve.hardware import TextPrecision
 from mfshve.inputs import Inputs, encode_instances, encode_relations, take
 from mfshve.models.base import Features, Support
 from mfshve.saved import SavedModel
@@ -28,10 +28,12 @@ class Classifier:
     """Examples labelled as having no relation form one more class, behind the `relations`."""
 
     @torch.no_grad()
-    def __init__(self, saved: SavedModel, examples: Corpus, precision: Precision = "auto") -> None:
+    def __init__(
+        self, saved: SavedModel, examples: Corpus, precision: TextPrecision = "auto"
+    ) -> None:
         """A relation may have examples, a text in `examples.texts`, or both."""
         self.model = model = saved.model
-        self.precision: Precision = precision
+        self.precision: TextPrecision = precision
         self.relations = sorted({*examples.rows, *examples.texts} - {NO_RELATION})
         classes = self.relations + [NO_RELATION] * (NO_RELATION in examples.rows)
         members = [examples.rows.get(name, []) for name in classes]

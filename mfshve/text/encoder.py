@@ -1,12 +1,14 @@
 """BERT and RoBERTa on packed sequences: padding exists only inside attention."""
 
-from typing import NamedTuple
+import copy
+from typing import NamedTuple, Self
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mfshve.layers.dropout import Dropout
+from mfshve.layers.int8 import quantised
 from mfshve.settings import Settings
 from mfshve.text.markup import Anchor, Markup
 from mfshve.text.packing import Packed
@@ -102,6 +104,20 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.dropout = Dropout(shape.dropout)
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        self._int8: list[Encoder] = []  # in a list, which keeps it out of the weights
+
+    def in_int8(self) -> "Encoder":
+        """A copy for inference, made once, that shares the embeddings."""
+        if not self._int8:
+            copies = {id(layer): quantised(layer) for layer in self.layers}
+            shared = {id(part): part for part in (self.words, self.tokenizer)}
+            self._int8.append(copy.deepcopy(self, copies | shared).eval())
+        return self._int8[0]
+
+    def train(self, mode: bool = True) -> Self:
+        if mode:
+            self._int8.clear()  # the weights are about to change
+        return super().train(mode)
 
     @property
     def common_word(self) -> Tensor:

@@ -4,10 +4,11 @@ import os
 
 from rich.table import Table
 
-from mfshve import RelationExtractor, files
+from mfshve import files
 from mfshve.data.readers import read_instances, read_relations
 from pipeline.config import Config
 from pipeline.console import console, say
+from pipeline.predicting.stored import extractor_on_store
 
 
 def show_predictions(config: Config) -> None:
@@ -20,7 +21,7 @@ def show_predictions(config: Config) -> None:
         read_instances(queries),
         read_relations(relations),
     )
-    extractor = RelationExtractor.load(config.path("model"), trust_code=True, images=folder)
+    extractor = extractor_on_store(config.path("model"), config)
     extractor.fit(shown, {row.relation: texts[row.relation] for row in shown if row.relation})
     table = Table("sentence", "head", "tail", "objects", "relation", "score")
     for row, found in zip(asked, extractor.predict(asked), strict=True):

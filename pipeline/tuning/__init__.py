@@ -11,10 +11,9 @@ from pipeline.fitting import Job, with_calibration
 from pipeline.plan import Plan
 from pipeline.tracking import Run, Tracker
 from pipeline.tuning.outputs import describe, write_outputs
+from pipeline.tuning.runs import TrialRuns
 from pipeline.tuning.space import Space, data_part
 from pipeline.tuning.trials import Trial, read_trials
-
-_MLFLOW_STATES = {"finished": "FINISHED", "stopped": "KILLED", "failed": "FAILED"}
 
 
 def sweep(config: Config, source: str, overwrite: bool = False) -> None:
@@ -35,7 +34,6 @@ class Sweep:
         if config.train.steps == 0:
             raise UserError("A sweep needs train.steps of at least 1.")
         self.key = fingerprint([plan.training_key for plan in self._plans.values()], space.domains)
-        self._runs: dict[int, Run] = {}
 
     def run(self, overwrite: bool) -> None:
         from pipeline.tuning.search import search  # imports Ray Tune and Optuna
@@ -49,17 +47,8 @@ class Sweep:
             ended = sum(trial.state != "running" for trial in trials)
             if ended < max(len(self.space.grid()) or config.tune.trials, len(trials)):
                 say(f"Sweeping {', '.join(self.space.domains)}; {ended} trials have ended before")
-                try:
-                    search(
-                        config,
-                        self.space,
-                        trials,
-                        self._job,
-                        lambda t: self._log(t, tracker, parent),
-                    )
-                finally:
-                    for run in self._runs.values():
-                        run.end("KILLED")
+                with TrialRuns(tracker, parent) as runs:
+                    search(config, self.space, trials, self._job, lambda t: self._record(t, runs))
             plan = self._crown(trials, parent)
         stages.summarise(plan)
         say(f"Trials: {config.path('trials.csv')}\nAgain:  mfshve run {config.path('best.yaml')}")
@@ -87,15 +76,11 @@ class Sweep:
         config = plan.config.model_copy(update={"out": trial.folder(out)})
         return Job(config, plan.training_key, data, calibrated=False)
 
-    def _log(self, trial: Trial, tracker: Tracker, parent: Run) -> None:
-        if trial.number not in self._runs:
-            name, plan = f"trial {trial.number}: {describe(trial)}", self._plan(trial)
-            self._runs[trial.number] = tracker.open(name, f"{parent.id}-{trial.number}", parent)
-            self._runs[trial.number].log_parameters(plan.config.flat())
-            self._runs[trial.number].log_data(plan)
-        self._runs[trial.number].log_curve(trial.history)
+    def _record(self, trial: Trial, runs: TrialRuns) -> None:
+        trial.write(self.config.out)
+        name = f"trial {trial.number}: {describe(trial)}"
+        runs.log(str(trial.number), name, self._plan(trial), trial)
         if trial.state != "running":
-            self._runs.pop(trial.number).end(_MLFLOW_STATES[trial.state])
             outcome = trial.error or f"validation {trial.accuracy or 0:.2f}"
             say(f"Trial {trial.number} {trial.state} ({describe(trial)}): {outcome}")
 

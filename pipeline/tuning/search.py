@@ -7,8 +7,7 @@ takes no time and gives Optuna and ASHA back what they knew.
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 import optuna
@@ -54,14 +53,13 @@ def search(
     filesystem, storage = files.locate(config.path("ray"))
     rungs = {"max_t": 10**6, "grace_period": 1, "reduction_factor": 3}
     tuner = tune.Tuner(
-        tune.with_resources(_run_trial, own),
+        tune.with_resources(_Runner, own),
         tune_config=tune.TuneConfig(
             metric=_METRIC,
             mode="max",
             num_samples=max(len(grid) or config.tune.trials, len(trials)),
             search_alg=_Search(space, trials, job_of, resources, workers > 1, config.seed),
-            # Tune ends a stopped trial abruptly, which can leave its workers' CPUs reserved.
-            scheduler=None if grid or workers > 1 else ASHAScheduler(**rungs),
+            scheduler=None if grid else ASHAScheduler(**rungs),
             max_concurrent_trials=room_for(shapes, resources) // workers,
             reuse_actors=True,
             trial_dirname_creator=lambda trial: trial.trial_id,
@@ -71,7 +69,8 @@ def search(
             storage_path=storage,
             storage_filesystem=filesystem,
             verbose=0,
-            callbacks=[_Books(trials, config.out, on_change)],
+            callbacks=[_Books(trials, on_change)],
+            checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
             failure_config=tune.FailureConfig(max_failures=config.train.max_failures),
         ),
     )
@@ -121,47 +120,57 @@ class _Work:
         self.trial, self.job, self.placement = trial, job, placement
 
 
-def _run_trial(arguments: dict[str, Any]) -> None:
-    work: _Work = arguments["work"]
+class _Runner(tune.Trainable):
+    """Unlike a function, a class is told when its trial is stopped, and can free its workers."""
+
+    def setup(self, arguments: dict[str, Any]) -> None:
+        torch.set_num_threads(int(os.environ.get("OMP_NUM_THREADS", 1)))
+        work: _Work = arguments["work"]
+        self._steps, self._records = work.job.config.train.steps, _records(work)
+        self._history: list[Record] = []
+
+    def step(self) -> dict[str, Any]:
+        """Train to the next validation."""
+        done = True
+        try:
+            for record in self._records:
+                self._history.append(record)
+                if record.checkpoint_due:
+                    done = record.step == self._steps
+                    break
+        except UserError as error:  # as a result, because Tune would try a failed trial again
+            return {_METRIC: 0.0, "problem": str(error), "done": True}
+        best = max((record.val_accuracy or 0 for record in self._history), default=0.0)
+        return {_METRIC: best, "history": list(self._history), "done": done}
+
+    def cleanup(self) -> None:
+        self._records.close()
+
+    def reset_config(self, arguments: dict[str, Any]) -> bool:
+        self.cleanup()
+        self.setup(arguments)
+        return True
+
+
+def _records(work: _Work) -> Generator[Record]:
     if work.trial.state != "running":
-        return _tell(work.trial.history)
-    torch.set_num_threads(int(os.environ.get("OMP_NUM_THREADS", 1)))
-    if work.placement:
+        yield from work.trial.history
+    elif work.placement:
         from pipeline.distributed import fit_on_workers
 
-        records = fit_on_workers(work.job, work.placement)
+        yield from fit_on_workers(work.job, work.placement)
     else:
-        records = fit(work.job)
-    try:
-        with closing(records):
-            _tell(records)
-    except UserError as error:  # as a result, because Tune would try a failed trial again
-        tune.report({_METRIC: 0.0, "history": [], "problem": str(error), "done": True})
-
-
-def _tell(records: Iterable[Record]) -> None:
-    history: list[Record] = []
-    for record in records:
-        history.append(record)
-        if record.val_accuracy is not None:
-            best = max(earlier.val_accuracy or 0 for earlier in history)
-            tune.report({_METRIC: best, "history": list(history)})
-    if not history:
-        tune.report({_METRIC: 0.0, "history": []})
+        yield from fit(work.job)
 
 
 class _Books(tune.Callback):
-    def __init__(
-        self, trials: Sequence[Trial], out: str, on_change: Callable[[Trial], None]
-    ) -> None:
-        self._trials, self._out, self._on_change = trials, out, on_change
+    def __init__(self, trials: Sequence[Trial], on_change: Callable[[Trial], None]) -> None:
+        self._trials, self._on_change = trials, on_change
         self._started: dict[int, float] = {}
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return (
-            tune.Callback,
-            (),
-        )  # Tune pickles its callbacks, for a way of resuming that is not ours
+        """Tune pickles its callbacks, for a way of resuming that is not ours."""
+        return tune.Callback, ()
 
     def on_trial_start(self, iteration: int, trials: Any, trial: Any, **_: Any) -> None:
         self._started.setdefault(trial.config["work"].trial.number, time.monotonic())
@@ -189,7 +198,6 @@ class _Books(tune.Callback):
         trial.seconds = time.monotonic() - self._started.get(trial.number, time.monotonic())
         for name, value in changes.items():
             setattr(trial, name, value)
-        trial.write(self._out)
         self._on_change(trial)
 
 

@@ -1,28 +1,28 @@
 """Jobs submitted to a cluster of two nodes, with a real MLflow server."""
 
+import json
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import mlflow
 import pandas as pd
 import psutil
 import pytest
 
+from mfshve import RelationExtractor, files
 from tests.support import tiny_text, tiny_vision
 from tests.support.commands import killed_afterwards, read_lines, toy_config, wait_until
-from tests.support.nodes import ROOT, free_port, two_nodes
-from tests.support.servers import PictureServer
+from tests.support.nodes import free_port, two_nodes
+from tests.support.servers import PictureServer, s3_bucket
 
 pytestmark = pytest.mark.slow
 
 
 def submit(nodes, *arguments):
-    command = [Path(sys.executable).with_name("ray"), "job", "submit", "--address", nodes.dashboard]
-    command += ["--working-dir", ".", "--", sys.executable, "-m", "pipeline", *arguments]
+    command = nodes.submission(sys.executable, "-m", "pipeline", *arguments)
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen(list(map(str, command)), cwd=ROOT, env=nodes.env, **output)
+    return subprocess.Popen(command, env=nodes.env, **output)
 
 
 def ended(job, succeeds: bool) -> str:
@@ -31,15 +31,16 @@ def ended(job, succeeds: bool) -> str:
     return log
 
 
-def nodes_running(nodes, title: str) -> int:
-    def runs_it(node) -> bool:
-        try:
-            raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
-            return any(title in " ".join(child.cmdline()) for child in raylet.children(True))
-        except psutil.Error:
-            return False
+def processes_on(node, title: str) -> list[psutil.Process]:
+    try:
+        raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
+        return [child for child in raylet.children(True) if title in " ".join(child.cmdline())]
+    except psutil.Error:
+        return []
 
-    return sum(map(runs_it, [nodes.head, *nodes.workers]))
+
+def nodes_running(nodes, title: str) -> int:
+    return sum(bool(processes_on(node, title)) for node in [nodes.head, *nodes.workers])
 
 
 def listens(port: int) -> bool:
@@ -94,3 +95,62 @@ def test_a_submitted_run_spreads_over_two_nodes_and_outlives_one(bert, tmp_path,
         steps = [m.step for m in client.get_metric_history(run.info.run_id, "train/loss")]
         assert (run.info.status, steps) == ("FINISHED", list(range(10, 201, 10)))
         assert list(tmp_path.glob("artifacts/**/report.html"))
+
+
+def test_a_submitted_prediction_from_s3_to_s3_is_killed_and_resumed(trained, tmp_path):
+    pictures = {f"{n}.jpg": tiny_vision.encoded(tiny_vision.drawing(n)) for n in range(12)}
+    vision = tiny_vision.tiny_settings(tmp_path, engine="torch").model_dump(exclude_unset=True)
+    with (
+        PictureServer(pictures, latency=0.2) as server,
+        s3_bucket() as bucket,
+        two_nodes(dashboard=True) as nodes,
+    ):
+
+        def with_photos(rows):
+            return [r | {"id": n, "image": server.url(f"{n % 12}.jpg")} for n, r in enumerate(rows)]
+
+        examples = with_photos(tiny_text.rows(tiny_text.VERBS[:4], 3, seed=1))
+        rows = with_photos(tiny_text.rows(tiny_text.VERBS[:5], 40))
+        shown, asked, out = (files.join(bucket, f"{name}.jsonl") for name in ("x", "in", "out"))
+        for path, content in ((shown, examples), (asked, rows)):
+            files.write_bytes(path, "\n".join(map(json.dumps, content)).encode())
+        arguments = ["predict", trained, asked, "--examples", shown, "--out", out]
+        arguments += ["crawl.allow_private=true", "predict.local_rows=0", "predict.part_rows=4"]
+        arguments += [f"vision.{key}={value}" for key, value in vision.items()]
+
+        job, parts = submit(nodes, *arguments), files.join(bucket, ".out.jsonl.parts")
+
+        def begun() -> bool:
+            assert job.poll() is None, job.communicate()[0]
+            return any(name.endswith(".answers") for name in files.names_in(parts))
+
+        wait_until(begun)
+        for node in (nodes.head, *nodes.workers):
+            for driver in processes_on(node, "-m pipeline predict"):
+                driver.kill()
+        ended(job, succeeds=False)
+        assert not files.exists(out)
+        assert "Resuming" in ended(submit(nodes, *arguments), succeeds=True)
+
+        written = [json.loads(line) for line in files.read_bytes(out).splitlines()]
+        extractor = RelationExtractor.load(trained, vision=vision, crawl={"allow_private": True})
+        expected = extractor.fit(examples).predict(rows)
+    assert [(line["id"], line["status"]) for line in written] == [(r["id"], "ok") for r in rows]
+    assert [line["predicted"] for line in written] == [found.relation for found in expected]
+
+
+def test_training_goes_to_the_node_with_the_gpu(bert, tmp_path):
+    """The GPU is only a number to Ray, so the worker then computes on its CPU."""
+    config = toy_config(tmp_path, bert)
+    script = (
+        "from pipeline import config, distributed, stages\n"
+        "distributed.TorchConfig = distributed._OneMachine  # NCCL would need a real one\n"
+        f"plan = stages.prepare(config.load_config({config!r}))\n"
+        "list(distributed.fit_on_workers(plan.job, stages._resources(plan.config)))"
+    )
+    with two_nodes({"num_cpus": 2}, {"num_cpus": 1, "num_gpus": 1}) as nodes:
+        driver = subprocess.Popen([sys.executable, "-c", script], env=nodes.env)
+        wait_until(lambda: nodes_running(nodes, "RayTrainWorker") or driver.poll() is not None)
+        assert processes_on(nodes.workers[0], "RayTrainWorker")
+        assert driver.wait() == 0
+    assert (tmp_path / "out/model/mfshve.json").exists()

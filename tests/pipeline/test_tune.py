@@ -5,7 +5,11 @@ import pandas as pd
 import pytest
 import yaml
 
-from pipeline.tuning.trials import read_trials
+from mfshve.training.trainer import Record
+from pipeline.config import load_config
+from pipeline.tuning import Sweep
+from pipeline.tuning.space import Space
+from pipeline.tuning.trials import Trial, read_trials
 from tests.support.commands import killed_afterwards, mfshve, toy_config, wait_until
 
 
@@ -58,7 +62,20 @@ def test_a_killed_sweep_repeats_no_trial_that_had_ended(bert, private_ray, tmp_p
 
 
 @pytest.mark.slow
-def test_trials_with_several_workers_take_turns(bert, private_ray, tmp_path):
-    config = toy_config(tmp_path, bert, train={"workers": 2}, tune={"trials": 2})
-    mfshve("tune", config, space(tmp_path, "train.lr: {low: 1.0e-7, high: 1.0e-2, log: true}"))
-    assert list(pd.read_csv(tmp_path / "out/trials.csv").state) == ["finished", "finished"]
+def test_a_stopped_trial_with_several_workers_frees_their_cpus(bert, private_ray, tmp_path):
+    import ray
+
+    train = {"workers": 2, "steps": 300, "validations": 30, "lr": 4e-3}
+    config = toy_config(tmp_path, bert, train=train, tune={"trials": 2})
+    # An earlier trial that no other can match, so that ASHA stops the next at once.
+    swept = space(tmp_path, "train.head_lr: {low: 1.0e-4, high: 1.0e-3}")
+    sweep = Sweep(settings := load_config(config), Space.load(str(swept), settings))
+    sweep._claim_out(overwrite=False)
+    history = [Record(step, 1.0, 0.0, 100.0, True) for step in (10, 20)]
+    Trial(number=0, values={"train.head_lr": 5e-4}, state="stopped", history=history).write(
+        settings.out
+    )
+    assert "No trial finished" in mfshve("tune", config, swept, fails=True).stderr
+    stopped = read_trials(settings.out)[1]
+    assert (stopped.state, stopped.history[-1].step) == ("stopped", 10)
+    wait_until(lambda: ray.available_resources().get("CPU") == ray.cluster_resources()["CPU"], 30)

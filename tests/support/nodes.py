@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +32,11 @@ class Nodes:
     def dashboard(self) -> str:
         """The address for `ray job submit`, if the cluster was started with `dashboard=True`."""
         return f"http://{self._cluster.webui_url}"
+
+    def submission(self, *command: object) -> list[str]:
+        """The `ray job submit` that runs a command on this checkout."""
+        ray = [Path(sys.executable).with_name("ray"), "job", "submit", "--address", self.dashboard]
+        return [str(part) for part in (*ray, "--working-dir", ROOT, "--", *command)]
 
     def add(self, **resources: Any) -> Any:
         """Add a node, with one CPU unless `num_cpus`, `num_gpus` or `resources` say otherwise."""

@@ -55,11 +55,12 @@ def test_every_trainable_parameter_gets_a_finite_gradient(model, pictures, preci
 
 
 def test_it_learns_a_small_task(model):
-    settings = TrainSettings(steps=60, shots=SHOTS, queries=2, lr=4e-3, head_lr=1e-3)
+    settings = TrainSettings(steps=300, shots=SHOTS, queries=2, lr=4e-3, head_lr=1e-3)
     trainer = Trainer(model, CORPUS, None, settings, 0)
-    first, *_, last = trainer.run()
+    losses = (record.loss for record in trainer.run())
+    first = next(losses)
+    assert any(loss < first / 3 for loss in losses)
     evaluator = evaluator_of(trainer.finish(), tiny_text.corpus(tiny_text.VERBS[:6], seed=1))
-    assert last.loss < first.loss / 2
     assert evaluator.measure(evaluator.draw(Setting(5, SHOTS), 100))["accuracy"] > 70
 
 

@@ -1,0 +1,51 @@
+"""Linear layers in 8-bit integers, on PyTorch's oneDNN kernels. For inference on CPUs."""
+
+import copy
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from mfshve.errors import UserError
+
+# Weights get seven bits: without VNNI, the sum of two full products can overflow.
+_WEIGHT_LEVELS, _INPUT_LEVELS, _INPUT_ZERO = 63, 127, 128
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+class Int8Linear(nn.Module):
+    """Each row of the input has a scale of its own, so that no result depends on its batch."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        weight = linear.weight.detach()
+        self._scales = _scales(weight, _WEIGHT_LEVELS).squeeze(-1)
+        self._zeros = torch.zeros_like(self._scales, dtype=torch.long)
+        whole = (weight / self._scales[:, None]).round().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(whole, None)
+        self._bias = linear.bias.detach()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.flatten(0, -2)
+        scales = _scales(rows, _INPUT_LEVELS)
+        whole = (rows * scales.reciprocal()).add_(_INPUT_ZERO + 0.5).to(torch.uint8)
+        weights = self._packed, self._scales, self._zeros
+        products = torch.ops.onednn.qlinear_pointwise(
+            whole, 1.0, _INPUT_ZERO, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        torch.addcmul(self._bias, products, scales, out=products)
+        return products.unflatten(0, inputs.shape[:-1])
+
+
+def quantised(network: Network) -> Network:
+    """A copy with `Int8Linear` for each of its own linear layers."""
+    if next(network.parameters()).device.type != "cpu" or not torch.backends.mkldnn.is_available():
+        raise UserError("int8 needs a CPU and a PyTorch with oneDNN. Leave the precision at auto.")
+    linears = (layer for layer in network.children() if isinstance(layer, nn.Linear))
+    return copy.deepcopy(network, {id(layer): Int8Linear(layer) for layer in linears})
+
+
+def _scales(rows: Tensor, levels: int) -> Tensor:
+    largest = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
+    return largest.clamp(min=1e-8) / levels

@@ -1,0 +1,97 @@
+"""The manual's examples, run on toy files under the names that they use."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import mlflow
+import pandas as pd
+import pytest
+
+from mfshve.data.readers import read_instances
+from mfshve.vision import settings as vision_settings
+from pipeline import cli, tracking
+from pipeline.comparing.design import Design
+from pipeline.config import load_config
+from pipeline.tuning.space import Space
+from tests.support import tiny_text, tiny_vision
+from tests.support.commands import mfshve
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES, ROWS = tiny_text.rows(tiny_text.VERBS[:3], 3), tiny_text.rows(tiny_text.VERBS[:3], 1, 1)
+
+
+def blocks(language: str, *pages: Path) -> list[str]:
+    text = "".join(page.read_text() for page in pages or PAGES)
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def commands() -> list[list[str]]:
+    lines = "".join(blocks("sh")).replace("\\\n", " ")
+    found = re.findall(r"(?:^mfshve|python -m pipeline) (.*)", lines, re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in found]
+
+
+@pytest.fixture
+def workplace(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(trained, "runs/fewrel/model")
+    pd.DataFrame(EXAMPLES).to_csv("examples.csv", index=False)
+    pd.DataFrame(ROWS).to_csv("posts.csv", index=False)
+    return tmp_path
+
+
+def run_example(page: str, **given) -> dict:
+    [source] = blocks("python", ROOT / "docs" / page)
+    exec(source, given)
+    return given
+
+
+def test_labelling_from_python(workplace):
+    run_example("labelling.md", examples=EXAMPLES, rows=ROWS)
+    assert (workplace / "my-extractor/examples.json").exists()
+
+
+def test_reading_a_picture(workplace, monkeypatch):
+    tiny = tiny_vision.tiny_settings(workplace, engine="torch")
+    monkeypatch.setattr(vision_settings, "VisionSettings", lambda: tiny)
+    tiny_vision.drawing(1).save("ana.jpg")
+    assert run_example("vision.md")["picture"].vector.any()
+
+
+def test_the_registered_model(workplace):
+    config = load_config("fewrel", ["mlflow.register_as=relations"])
+    with tracking.Tracker(config.mlflow).open("run", "key") as run:
+        run.log_model(config)
+    names = run_example("sweeps.md", mlflow=mlflow, examples=EXAMPLES, rows=ROWS)
+    assert len(names["predictions"]) == len(ROWS)
+
+
+@pytest.mark.parametrize("arguments", commands(), ids=" ".join)
+def test_every_command_runs_or_if_it_needs_a_download_is_valid(arguments, workplace):
+    name, *rest = arguments
+    given = cli.main.commands[name].make_context(name, list(rest)).params
+    if name == "predict":
+        mfshve(*arguments)
+        assert len(read_instances(given["out"])) == len(ROWS)
+    else:
+        assert load_config(given.get("config", "default"), given["overrides"])
+
+
+def test_the_yaml_examples(workplace):
+    for page in ("sweeps", "reproduce"):
+        Path(f"{page}.yaml").write_text(*blocks("yaml", ROOT / f"docs/{page}.md"))
+    assert len(Space.load("sweeps.yaml", load_config("fewrel")).domains) == 2
+    assert len(Design.load("fewrel", [], preset="reproduce.yaml").variants) == 4
+
+
+def test_every_link_within_the_manual_leads_somewhere():
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+            slugs = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert not anchor or anchor in slugs, (page.name, path, anchor)
