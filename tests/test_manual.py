@@ -9,7 +9,7 @@ import mlflow
 import pandas as pd
 import pytest
 
-from mfshve.data.readers import read_instances
+from mfshve.data.readers import read_instances, read_relations
 from mfshve.vision import settings as vision_settings
 from pipeline import cli, tracking
 from pipeline.comparing.design import Design
@@ -61,6 +61,10 @@ def test_reading_a_picture(workplace, monkeypatch):
     assert run_example("vision.md")["picture"].vector.any()
 
 
+def test_reading_the_store(workplace):
+    assert run_example("pictures.md", image_ids=[])["found"] == {}
+
+
 def test_the_registered_model(workplace):
     config = load_config("fewrel", ["mlflow.register_as=relations"])
     with tracking.Tracker(config.mlflow).open("run", "key") as run:
@@ -80,9 +84,15 @@ def test_every_command_runs_or_if_it_needs_a_download_is_valid(arguments, workpl
         assert load_config(given.get("config", "default"), given["overrides"])
 
 
-def test_the_yaml_examples(workplace):
+def test_the_example_files(workplace):
     for page in ("sweeps", "reproduce"):
         Path(f"{page}.yaml").write_text(*blocks("yaml", ROOT / f"docs/{page}.md"))
+    [table], (columns, texts) = (blocks(kind, ROOT / "docs/data.md") for kind in ("csv", "yaml"))
+    for name, content in {"rows.csv": table, "columns.yaml": columns, "texts.yaml": texts}.items():
+        Path(name).write_text(content)
+    assert [row.relation for row in read_instances("rows.csv")] == ["crosses", "None"]
+    assert load_config("columns.yaml").data.columns["text"] == "post"
+    assert read_relations("texts.yaml")["P36"].name == "capital"
     assert len(Space.load("sweeps.yaml", load_config("fewrel")).domains) == 2
     assert len(Design.load("fewrel", [], preset="reproduce.yaml").variants) == 4
 

@@ -1,7 +1,9 @@
 """One file per model, found by name: `mfs-hve` is the `Model` in mfs_hve.py."""
 
 import importlib
+import os
 import pkgutil
+import sys
 from typing import TYPE_CHECKING
 
 from mfshve.errors import UserError, suggestion
@@ -29,6 +31,8 @@ def model_class(name: str) -> "type[FewShotModel]":
         return importlib.import_module(f"{__name__}.{name.replace('-', '_')}").Model
     from mfshve.models.base import FewShotModel
 
+    if os.getcwd() not in sys.path:  # `python -m` has it there, but an installed command does not
+        sys.path.append(os.getcwd())
     try:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:

@@ -5,6 +5,7 @@ import mlflow
 import numpy as np
 import pandas as pd
 import pytest
+import ray
 from scipy import stats
 
 from pipeline.comparing import table
@@ -61,8 +62,6 @@ def test_a_preset_does_only_the_missing_work_and_a_failure_costs_only_its_row(pr
 
 
 def test_the_guide_adds_a_model_from_outside_and_compares_it(project, tmp_path, monkeypatch):
-    import ray
-
     guide = (ROOT / "docs/reproduce.md").read_text()
     [source] = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
     [models] = re.findall(r"--models (\S*:\S*)", guide)
