@@ -1,9 +1,15 @@
 """The device and precision to compute with."""
 
+import os
 from contextlib import AbstractContextManager
 from typing import Literal
 
 import torch
+
+# oneDNN keeps its last 1,024 kernels, and each new count of tokens adds some. Scattered over the
+# heap, they would make a process in bf16 grow by gigabytes. It reads these at its first product.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 Precision = Literal["auto", "bf16", "fp32"]
 TextPrecision = Literal[Precision, "int8"]

@@ -10,7 +10,7 @@ from torch import Tensor
 from mfshve.data.corpus import Corpus
 from mfshve.data.instance import RelationText
 from mfshve.evidence import EvidenceTable
-from mfshve.hardware import TextPrecision, autocast
+from mfshve.hardware import TextPrecision, autocast, compute_dtype
 from mfshve.models.base import Features, FewShotModel
 from mfshve.text.encoder import TextStates
 from mfshve.text.markup import Marked
@@ -39,11 +39,13 @@ class Inputs:
 
 def read(model: FewShotModel, sequences: Sequence[Marked], precision: TextPrecision) -> TextStates:
     """Run the encoder. Only it runs in low precision: heads are small, and distances delicate."""
-    packed = pack(sequences, model.device)
+    packed, encoder = pack(sequences, model.device), model.encoder
     if precision == "int8":
-        return model.encoder.in_int8()(packed, model.all_tokens)
+        return encoder.for_inference(torch.int8)(packed, model.all_tokens)
+    if not (model.training or torch.is_grad_enabled()):
+        encoder = encoder.for_inference(compute_dtype(model.device, precision))
     with autocast(model.device, precision):
-        states: TextStates = model.encoder(packed, model.all_tokens)
+        states: TextStates = encoder(packed, model.all_tokens)
     return states._replace(anchors=states.anchors.float(), tokens=states.tokens.float())
 
 

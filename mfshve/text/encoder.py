@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mfshve.layers.dropout import Dropout
-from mfshve.layers.int8 import quantised
+from mfshve.layers.narrow import narrowed
 from mfshve.settings import Settings
 from mfshve.text.markup import Anchor, Markup
 from mfshve.text.packing import Packed
@@ -104,19 +104,21 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(shape.width, shape.epsilon)
         self.dropout = Dropout(shape.dropout)
         self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
-        self._int8: list[Encoder] = []  # in a list, which keeps it out of the weights
+        self._copies: dict[tuple[torch.dtype, torch.device], Encoder] = {}
 
-    def in_int8(self) -> "Encoder":
-        """A copy for inference, made once, that shares the embeddings."""
-        if not self._int8:
-            copies = {id(layer): quantised(layer) for layer in self.layers}
+    def for_inference(self, dtype: torch.dtype) -> "Encoder":
+        """With its linear layers in this type: a copy, made once, that shares the embeddings."""
+        if dtype == torch.float32:
+            return self
+        if (key := (dtype, self.words.device)) not in self._copies:
+            replaced = {id(layer): narrowed(layer, dtype) for layer in self.layers}
             shared = {id(part): part for part in (self.words, self.tokenizer)}
-            self._int8.append(copy.deepcopy(self, copies | shared).eval())
-        return self._int8[0]
+            self._copies[key] = copy.deepcopy(self, replaced | shared | {id(self._copies): {}})
+        return self._copies[key]
 
     def train(self, mode: bool = True) -> Self:
         if mode:
-            self._int8.clear()  # the weights are about to change
+            self._copies.clear()  # the weights are about to change
         return super().train(mode)
 
     @property

@@ -161,5 +161,6 @@ class Trainer:
         return accuracy
 
     def _assign(self, weights: dict[str, Tensor]) -> None:
+        self.model.train()  # which drops the copies that it keeps for inference
         for name, values in weights.items():
             self._live[name].copy_(values)

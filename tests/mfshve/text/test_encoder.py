@@ -88,17 +88,18 @@ def test_an_encoder_that_cannot_be_used_is_named_with_its_key(tmp_path):
         load_encoder(str(tmp_path))
 
 
-def test_int8_stays_near_fp32_whatever_the_batch_and_follows_training(bert):
+@pytest.mark.parametrize("narrow", ["bf16", "int8"])
+def test_narrow_types_stay_near_fp32_whatever_the_batch_and_follow_training(bert, narrow):
     corpus = tiny_text.corpus(each=2)
     model = tiny_text.model_for(corpus, bert)
 
     def vectors(rows, precision):
         return encode_instances(model, Inputs(model, rows), precision=precision)[0]["text"]
 
-    exact, rough = vectors(corpus, "fp32"), vectors(corpus, "int8")
+    exact, rough = vectors(corpus, "fp32"), vectors(corpus, narrow)
     assert not torch.equal(exact, rough) and torch.cosine_similarity(exact, rough).min() > 0.999
-    torch.testing.assert_close(vectors(corpus.select([3]), "int8"), rough[3:4], atol=1e-3, rtol=0)
+    torch.testing.assert_close(vectors(corpus.select([3]), narrow), rough[3:4], atol=1e-3, rtol=0)
     list(Trainer(model, corpus, None, TrainSettings(steps=3, lr=1e-2), seed=0).run())
     model.eval()
-    assert torch.cosine_similarity(vectors(corpus, "int8"), exact).min() < 0.99
-    assert torch.cosine_similarity(vectors(corpus, "int8"), vectors(corpus, "fp32")).min() > 0.999
+    assert torch.cosine_similarity(vectors(corpus, narrow), exact).min() < 0.99
+    assert torch.cosine_similarity(vectors(corpus, narrow), vectors(corpus, "fp32")).min() > 0.999

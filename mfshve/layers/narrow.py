@@ -1,4 +1,4 @@
-"""Linear layers in 8-bit integers, on PyTorch's oneDNN kernels. For inference on CPUs."""
+"""Linear layers for inference, narrowed once: to bf16, or to int8 on oneDNN's CPU kernels."""
 
 import copy
 from typing import TypeVar
@@ -38,12 +38,17 @@ class Int8Linear(nn.Module):
         return products.unflatten(0, inputs.shape[:-1])
 
 
-def quantised(network: Network) -> Network:
-    """A copy with `Int8Linear` for each of its own linear layers."""
-    if next(network.parameters()).device.type != "cpu" or not torch.backends.mkldnn.is_available():
+def narrowed(network: Network, dtype: torch.dtype) -> Network:
+    """A copy whose own linear layers hold bf16 or int8. Autocast would convert at every call."""
+    on_cpu = next(network.parameters()).device.type == "cpu"
+    if dtype == torch.int8 and not (on_cpu and torch.backends.mkldnn.is_available()):
         raise UserError("int8 needs a CPU and a PyTorch with oneDNN. Leave the precision at auto.")
-    linears = (layer for layer in network.children() if isinstance(layer, nn.Linear))
-    return copy.deepcopy(network, {id(layer): Int8Linear(layer) for layer in linears})
+    copies = {
+        id(layer): Int8Linear(layer) if dtype == torch.int8 else copy.deepcopy(layer).to(dtype)
+        for layer in network.children()
+        if isinstance(layer, nn.Linear)
+    }
+    return copy.deepcopy(network, copies)
 
 
 def _scales(rows: Tensor, levels: int) -> Tensor:
