@@ -44,6 +44,7 @@ class Model(FewShotModel):
         object_attention: bool = True
         feature_attention: bool = True
         prompt: bool = True
+        prompt_weight: float = Field(0.6, ge=0)
         blanking: float = Field(0.2, ge=0, le=1)
         description_dropout: float = Field(0.2, ge=0, le=1)
         description_weight: float = Field(3.0, ge=0)
@@ -90,7 +91,10 @@ class Model(FewShotModel):
         return self.markup.relation(text, prompt=True)
 
     def embed_relations(self, text: TextStates) -> Features:
-        return {"text": F.normalize(text.anchors[:, self.anchors].flatten(1), dim=-1)}
+        states = F.normalize(text.anchors[:, self.anchors], dim=-1)
+        if not self.training:  # the mask's state carries over to new relations least well
+            states = torch.cat([states[:, :2], self.options.prompt_weight * states[:, 2:]], dim=1)
+        return {"text": F.normalize(states.flatten(1), dim=-1)}
 
     def embed(self, text: TextStates, evidence: Evidence) -> Features:
         features = self.embed_relations(text)

@@ -4,6 +4,6 @@ data:
   train: https://raw.githubusercontent.com/thunlp/FewRel/master/data/train_wiki.json
   test: https://raw.githubusercontent.com/thunlp/FewRel/master/data/val_wiki.json
   relations: https://raw.githubusercontent.com/thunlp/FewRel/master/data/pid2name.json
-  val_relations: 8
+  val_relations: 10
 eval:
   settings: [5-1, 5-5, 10-1, 10-5]

@@ -40,7 +40,9 @@ class Nodes:
 
     def add(self, **resources: Any) -> Any:
         """Add a node, with one CPU unless `num_cpus`, `num_gpus` or `resources` say otherwise."""
-        self.workers.append(self._cluster.add_node(**resources))
+        # A node unpacks a job's files afresh, which would pull them from under another's processes.
+        own = f"runtime_resources_{secrets.token_hex(4)}"
+        self.workers.append(self._cluster.add_node(runtime_env_dir_name=own, **resources))
         return self.workers[-1]
 
     def kill(self, node: Any) -> None:
