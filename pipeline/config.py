@@ -170,9 +170,10 @@ def _anchored(config: Config) -> dict[str, Any]:
         changes[f"data.{split}"] = [files.absolute(source) for source in getattr(data, split)]
     for key in ("data.images", "data.relations", "data.captions"):
         changes[key] = flat[key] and files.absolute(flat[key])
-    for key in ("model.encoder", "model.object_vectors", "vision.detector", "vision.backbone"):
+    for key in ("model.encoder", "model.object_vectors"):
         if flat[key] not in ("glove", "encoder") and (path := local_path(flat[key])):
             changes[key] = str(path)
+    changes["vision"] = config.vision.anchored().model_dump(exclude_unset=True)
     if config.mlflow.uri.startswith("sqlite:///"):
         changes["mlflow.uri"] = "sqlite:///" + lasting(config.mlflow.uri.removeprefix("sqlite:///"))
     return changes

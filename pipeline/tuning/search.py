@@ -47,6 +47,7 @@ def search(
     # With several workers a trial only watches them, so it must not hold a CPU that they need.
     own = {"memory": 1e8} if workers > 1 else resources
     os.environ.update(TUNE_DISABLE_AUTO_CALLBACK_LOGGERS="1", TUNE_DISABLE_SIGINT_HANDLER="1")
+    os.environ.setdefault("RAY_AIR_NEW_OUTPUT", "0")  # the newer reporter is never quite silent
     os.environ.setdefault("TUNE_MAX_PENDING_TRIALS_PG", "1")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)

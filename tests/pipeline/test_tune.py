@@ -21,7 +21,7 @@ def space(folder, content):
 def test_a_sweep_crowns_its_best_trial_and_a_diverging_one_fails_alone(bert, private_ray, tmp_path):
     config = toy_config(tmp_path, bert)
     swept = space(tmp_path, "train.lr: [1.0e-6, 1.0e+30, 4.0e-3]")
-    mfshve("tune", config, swept)
+    assert "/ray/tune" not in mfshve("tune", config, swept).output  # a folder that is gone by then
     out = tmp_path / "out"
     trials = pd.read_csv(out / "trials.csv")
     assert list(trials.state) == ["finished", "failed", "finished"]

@@ -1,5 +1,7 @@
 """What every model must do. A new file in mfshve/models is tested by being there."""
 
+from contextlib import nullcontext
+
 import pytest
 import torch
 
@@ -52,6 +54,18 @@ def test_every_trainable_parameter_gets_a_finite_gradient(model, pictures, preci
     Trainer(model, corpus, None, settings, seed=0).objective.train()(range(2)).backward()
     for name, values in model.named_parameters():
         assert not values.requires_grad or values.grad.isfinite().all(), name
+
+
+def test_a_step_stays_on_its_device_and_never_waits_for_a_value(model, monkeypatch):
+    """Meta tensors stand in for a GPU's: they hold no values, and do not mix with a CPU's."""
+    if model.settings.name == "mlman":
+        pytest.skip("it reads the longest length, to trim its padding")
+    objective = Trainer(model, CORPUS, None, TrainSettings(shots=SHOTS), seed=0).objective.train()
+    model.to("meta")
+    monkeypatch.setattr("mfshve.inputs.autocast", lambda *_: nullcontext())
+    loss = objective(range(2))
+    loss.backward()
+    assert loss.is_meta
 
 
 def test_it_learns_a_small_task(model):
