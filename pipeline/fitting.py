@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from mfshve import files
 from mfshve.data.corpus import Corpus
-from mfshve.deciding.calibrating import calibrate
+from mfshve.deciding.calibrating import calibrate, remember_relations
+from mfshve.deciding.none_rule import shipped
 from mfshve.evaluation import EvalSettings, Evaluator, Setting
 from mfshve.hardware import best_device
 from mfshve.inputs import Inputs
 from mfshve.models.building import build_model, dimensions_for
+from mfshve.models.settings import ModelSettings
 from mfshve.saved import SavedModel
 from mfshve.training.trainer import Record, Trainer, Validation
 from pipeline.config import Config
@@ -94,8 +96,13 @@ def validation_setting(config: Config, held_out: Corpus) -> Setting:
 
 
 def with_calibration(saved: SavedModel, dataset: Dataset, config: Config) -> SavedModel:
-    """Fit scores and the none rule on validation relations, or on training ones without those."""
-    corpus = dataset.corpus("val" if "val" in dataset.splits else "train", config)
+    """Fit scores and the none rule, on relations that training has not seen if there are any."""
+    corpus = dataset.corpus("train", config)
+    remember_relations(saved.model, corpus)
+    if "val" in dataset.splits:
+        corpus = dataset.corpus("val", config)
+    elif config.model.name == ModelSettings().name and not saved.model.dimensions.words:
+        return replace(saved, calibration=shipped("trained"))
     corpus = corpus.of_relations(list(corpus.rows)[:_CALIBRATION_RELATIONS])
     inputs = Inputs(saved.model, corpus.capped(config.train.val_rows, config.seed))
     evaluator = Evaluator(saved.model, inputs, seed=config.seed, controls=False)

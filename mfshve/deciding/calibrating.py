@@ -8,14 +8,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from mfshve.data.corpus import Corpus
 from mfshve.data.episodes import EpisodeSampler
+from mfshve.data.instance import NO_RELATION
 from mfshve.deciding.held_out import hold_out
 from mfshve.deciding.none_rule import Calibration, Levels, NoneRule, rule_for
 from mfshve.errors import UserError
 from mfshve.evaluation import Evaluator, Setting, interval, require_supported
+from mfshve.inputs import Inputs, encode_instances, take
+from mfshve.models.base import FewShotModel
 
 _WAYS, _SHOTS = (1, 2, 3, 5, 8), (0, 1, 2, 5)
 _EPISODES = 150
+_REMEMBERED_ROWS = 12
 
 
 class Trial(NamedTuple):
@@ -43,6 +48,15 @@ def trials(evaluator: Evaluator, setting: Setting, count: int) -> Iterator[Trial
     sampler = EpisodeSampler(corpus, *setting, 1, evaluator.seed, outsiders=setting.ways)
     for support, queries in evaluator.batches(sampler.draw(range(count))):
         yield Trial(model.logits(support, queries), Levels.of(hold_out(model.logits, support)))
+
+
+def remember_relations(model: FewShotModel, corpus: Corpus) -> None:
+    """Show a model that has room for them a few rows of the relations that it was trained on."""
+    if names := [name for name in corpus.rows if name != NO_RELATION][: model.memory]:
+        corpus = corpus.of_relations(names).capped(_REMEMBERED_ROWS, seed=0)
+        [features] = encode_instances(model.eval(), Inputs(model, corpus))
+        own = (torch.tensor(rows, device=model.device) for rows in corpus.rows.values())
+        model.remember([take(features, rows) for rows in own])
 
 
 def calibrate(evaluator: Evaluator) -> Calibration:

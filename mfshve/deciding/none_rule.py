@@ -7,7 +7,7 @@ between how they score against other relations (the background) and against thei
 import json
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor
@@ -15,6 +15,8 @@ from torch import Tensor
 from mfshve.deciding.held_out import HeldOut
 from mfshve.layers.masked import masked_mean
 from mfshve.settings import Settings
+
+SHIPPED = Path(__file__).with_name("rules")
 
 
 class Levels(NamedTuple):
@@ -63,9 +65,12 @@ Calibration = dict[str, NoneRule]
 """By `Levels.regime`."""
 
 
+def shipped(name: Literal["trained", "untrained"]) -> Calibration:
+    """The rules that `benchmarks.none_rule` fitted for the default model."""
+    content = json.loads((SHIPPED / f"{name}.json").read_text())
+    return {regime: NoneRule(**rule) for regime, rule in content.items()}
+
+
 def rule_for(calibration: Calibration, levels: Levels) -> NoneRule:
     """The model's own rule, or else the one measured for an untrained encoder."""
-    if levels.regime in calibration:
-        return calibration[levels.regime]
-    untrained = json.loads(Path(__file__).with_name("untrained.json").read_text())
-    return NoneRule(**untrained[levels.regime])
+    return calibration.get(levels.regime) or shipped("untrained")[levels.regime]

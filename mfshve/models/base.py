@@ -70,6 +70,8 @@ class FewShotModel(nn.Module):
     """Whether it stands in for a published model whose resources are not at hand."""
     all_tokens = False
     """Whether it reads every token's state. The anchors alone are cheaper."""
+    memory = 0
+    """How many of its training relations it can `remember`."""
 
     def __init__(
         self,
@@ -121,6 +123,9 @@ class FewShotModel(nn.Module):
     def embed_relations(self, text: TextStates) -> Features:
         """B relation texts to features (B, ...), for a model that needs them."""
         raise NotImplementedError
+
+    def remember(self, relations: Sequence[Features]) -> None:
+        """After training: features (rows, ...) for each of at most `memory` training relations."""
 
     def summarise(self, support: Support) -> Any:
         """Whatever `score` needs of the support, computed once for any number of queries."""

@@ -9,6 +9,7 @@ examples, and stand in for it where there are none.
 
 import math
 import random
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import torch
@@ -29,6 +30,9 @@ from mfshve.text.tokenizer import RelationPieces, Sentence
 _ATTENTION_WIDTH = 64
 _TEXT_SCALE = 20.0
 _EVIDENCE_SCALE = 1.0
+_NEAREST_FAMILIAR = 3
+# A pair with no relation resembles nothing familiar either. This bounds what it gains from that.
+_FAMILIARITY_SLACK = 0.1
 
 
 class Summary(NamedTuple):
@@ -36,6 +40,7 @@ class Summary(NamedTuple):
     prototypes: Tensor  # (E, N, D)
     weights: Tensor | None  # (E, N, D)
     channels: dict[str, Channel]
+    familiarity: Tensor  # (E, 1, 1) the examples' mean
 
 
 class Model(FewShotModel):
@@ -51,9 +56,11 @@ class Model(FewShotModel):
         caution: float = Field(3.0, ge=0)
         centring: float = Field(0.9, ge=0, lt=1)
         whitening: float = Field(1.0, ge=0)
+        familiarity_weight: float = Field(0.6, ge=0)
         modality_dropout: float = Field(0.1, ge=0, lt=1)
 
     needs = Needs(evidence=True, relation_texts=True, zero_shot=True)
+    memory = 64
     defaults: ClassVar[dict[str, dict[str, Any]]] = {
         "model": {"objects": 5},
         "train": {"ways": 16, "head_lr": 1e-3, "scalar_lr": 0.05},
@@ -62,6 +69,8 @@ class Model(FewShotModel):
     def build(self) -> None:
         options, image_width = self.options, self.dimensions.image
         self.anchors = slice(Anchor.HEAD, (Anchor.MASK if options.prompt else Anchor.TAIL) + 1)
+        sentence_width = self.width * (self.anchors.stop - self.anchors.start)
+        self.familiar = nn.Buffer(torch.zeros(self.memory, sentence_width))
         self.feature_attention = FeatureAttention() if options.feature_attention else None
         self.log_gates = nn.ParameterDict()
         self.all_tokens = bool(options.image_attention and image_width)
@@ -71,7 +80,6 @@ class Model(FewShotModel):
             nn.init.zeros_(self.image_residual.weight)
             self.log_gates["image"] = torch.tensor(math.log(_EVIDENCE_SCALE))
         if options.object_attention and self.dimensions.words:
-            sentence_width = self.width * (self.anchors.stop - self.anchors.start)
             self.object_attention = ObjectGuidedAttention(
                 sentence_width, self.word_width + CUES, _ATTENTION_WIDTH
             )
@@ -111,6 +119,10 @@ class Model(FewShotModel):
             features["objects"] = self._dropped((weights[:, None] @ words).squeeze(1))
         return features
 
+    def remember(self, relations: Sequence[Features]) -> None:
+        means = torch.stack([features["text"].mean(0) for features in relations])
+        self.familiar.zero_()[: len(means)] = F.normalize(means, dim=-1)
+
     def summarise(self, support: Support) -> Summary:
         options, examples, mask = self.options, support.features["text"], support.mask
         # Fitting the frame to the support is for unseen relations; training shapes the raw space.
@@ -123,12 +135,16 @@ class Model(FewShotModel):
             name: Channel.fit(support.features[name], mask, options.centring)
             for name in self.log_gates
         }
-        return Summary(frame, frame.view(blend), weights, channels)
+        familiarity = masked_mean(self._familiarity(examples).flatten(1, 2), mask.flatten(1))
+        return Summary(frame, frame.view(blend), weights, channels, familiarity.unsqueeze(1))
 
     def score(self, summary: Summary, queries: Features) -> Tensor:
-        frame, prototypes, weights, channels = summary
+        frame, prototypes, weights, channels, familiarity = summary
         curvature = self.settings.curvature
         close = closeness(frame.view(queries["text"]), prototypes, weights, curvature)
+        # The same for all relations: it changes no ranking, only the odds of "none of them".
+        excess = F.relu(self._familiarity(queries["text"]) - familiarity + _FAMILIARITY_SLACK)
+        close = close - self.options.familiarity_weight * excess
         logits = _TEXT_SCALE * self.log_text_gate.exp() * close
         for name, channel in channels.items():
             logits = logits + self.log_gates[name].exp() * channel.advantage(
@@ -156,6 +172,10 @@ class Model(FewShotModel):
             misses = F.cross_entropy(logits.mT, truth, reduction="none")
             losses.append((misses * support.has_text.gather(1, truth)).mean())
         return torch.stack(losses).mean()
+
+    def _familiarity(self, vectors: Tensor) -> Tensor:
+        """(..., D) to (..., 1): how much a sentence resembles the relations of training."""
+        return (vectors @ self.familiar.T).topk(_NEAREST_FAMILIAR).values.mean(-1, keepdim=True)
 
     def _text_logits(self, vectors: Tensor, support: Support) -> Tensor:
         """(E, M, D) to (E, M, N), by the relation texts alone."""

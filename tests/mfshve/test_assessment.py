@@ -5,6 +5,8 @@ import pytest
 from mfshve import UserError
 from mfshve.assessment import assess
 from mfshve.data.corpus import Corpus
+from mfshve.deciding.calibrating import remember_relations
+from mfshve.deciding.classifier import Classifier
 from mfshve.evaluation import EvalSettings, interval
 from mfshve.saved import SavedModel, load_model
 from mfshve.training.settings import TrainSettings
@@ -84,3 +86,14 @@ def test_none_of_the_above_beats_both_constant_answers(trained, setting):
 
 def test_the_interval():
     assert interval([0, 100] * 50) == pytest.approx(1.96 * 50.25 / 10, abs=0.01)
+
+
+def test_a_remembered_relation_is_likelier_to_be_none_and_no_ranking_changes(trained, tmp_path):
+    examples, familiar = (tiny_text.corpus(v) for v in (tiny_text.VERBS[:4], tiny_text.VERBS[8:]))
+    saved = load_model(trained)
+    before = Classifier(saved, examples).probabilities(familiar)
+    remember_relations(saved.model, familiar)
+    saved.save(str(tmp_path))
+    after = Classifier(load_model(str(tmp_path)), examples).probabilities(familiar)
+    assert (after[:, :-1].argsort() == before[:, :-1].argsort()).all()
+    assert after[:, :-1].sum() < 0.9 * before[:, :-1].sum()
