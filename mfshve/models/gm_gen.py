@@ -33,7 +33,7 @@ class Model(FewShotModel):
         finetune_steps: int = Field(5, ge=0)
 
     needs = Needs(relation_texts=True)
-    defaults: ClassVar[dict[str, dict[str, Any]]] = {"train": {"ways": 10, "head_lr": 2e-5}}
+    defaults: ClassVar[dict[str, dict[str, Any]]] = {"train": {"ways": 16, "head_lr": 2e-5}}
     all_tokens = True
 
     def build(self) -> None:
@@ -48,46 +48,56 @@ class Model(FewShotModel):
         self.log_scale = nn.Parameter(torch.tensor(math.log(_LOGIT_SCALE)))
 
     def embed(self, text: TextStates, evidence: Evidence) -> Features:
-        return {"vector": F.normalize(text.markers, dim=-1)}  # Eq. 1
+        return self.as_nodes(F.normalize(text.markers, dim=-1))  # Eq. 1
 
     def embed_relations(self, text: TextStates) -> Features:
-        return {"vector": F.normalize(relation_vector(text), dim=-1)}  # Eq. 2
+        return self.as_nodes(F.normalize(relation_vector(text), dim=-1))  # Eq. 2
+
+    def as_nodes(self, vectors: Tensor) -> Features:
+        """(..., 2D) each. Every layer is linear in one node, so it runs once, not per episode."""
+        nodes = {"vector": vectors, "hidden": self.ffn(vectors)}
+        if self.has_graph:
+            nodes |= {"query": self.bilinear(nodes["hidden"]), "message": self.convolution(vectors)}
+        return nodes
 
     def summarise(self, support: Support) -> Tensor:
         """The generated classifier, (E, N, 4D)."""
-        examples = support.features["vector"]
-        texts = support.relations["vector"] * support.has_text.unsqueeze(-1)
         if self.has_graph:
-            nodes = torch.cat([texts.unsqueeze(2), examples], dim=2)
-            present = torch.cat([support.has_text.unsqueeze(2), support.mask], dim=2)
-            nodes = self._convolve(nodes.flatten(1, 2), present.flatten(1)).view_as(nodes)
+            nodes = self._convolve(support)
             parts = [nodes[:, :, 0], masked_mean(nodes[:, :, 1:], support.mask)]
         else:
-            parts = [(texts + masked_mean(examples, support.mask)) / 2] * 2
+            texts = support.relations["vector"] * support.has_text.unsqueeze(-1)
+            parts = [(texts + masked_mean(support.features["vector"], support.mask)) / 2] * 2
         classifier = torch.cat(parts, dim=-1)
         if self.fine_tunes and not self.training:
-            return self._fine_tuned(classifier, examples, support.mask)
+            return self._fine_tuned(classifier, support.features, support.mask)
         return classifier
 
     def score(self, summary: Tensor, queries: Features) -> Tensor:
-        return self.log_scale.exp() * self._extended(queries["vector"]) @ summary.mT
+        return self._inputs(queries) @ summary.mT
 
-    def _extended(self, vectors: Tensor) -> Tensor:
-        return torch.cat([vectors, self.ffn(vectors)], dim=-1)
+    def _inputs(self, nodes: Features) -> Tensor:
+        return self.log_scale.exp() * torch.cat([nodes["vector"], nodes["hidden"]], dim=-1)
 
-    def _convolve(self, nodes: Tensor, present: Tensor) -> Tensor:
-        """(E, M, 2D) and (E, M) to (E, M, 2D)."""
-        hidden = self.ffn(nodes)
-        others = ~torch.eye(nodes.shape[1], dtype=torch.bool, device=nodes.device)
-        scores = _EDGE_SCALE * self.bilinear(hidden) @ hidden.mT
-        edges = masked_softmax(scores, present.unsqueeze(1) & others)
-        gathered = torch.tanh(self.convolution(edges @ nodes))
-        return nodes + gathered if self.options.residual else gathered
+    def _convolve(self, support: Support) -> Tensor:
+        """(E, N, 1 + K, 2D): each relation's text, then its examples."""
+        present = torch.cat([support.has_text.unsqueeze(2), support.mask], dim=2)
+        vectors, hidden, queries, messages = (
+            torch.cat([support.relations[n].unsqueeze(2), support.features[n]], 2).flatten(1, 2)
+            for n in ("vector", "hidden", "query", "message")
+        )
+        usable = present.flatten(1).unsqueeze(1)
+        others = ~torch.eye(vectors.shape[1], dtype=torch.bool, device=vectors.device)
+        edges = masked_softmax(_EDGE_SCALE * queries @ hidden.mT, usable & others)
+        nodes = torch.tanh(edges @ messages)
+        if self.options.residual:
+            nodes = nodes + vectors * usable.mT
+        return nodes.unflatten(1, present.shape[1:])
 
-    def _fine_tuned(self, classifier: Tensor, examples: Tensor, mask: Tensor) -> Tensor:
+    def _fine_tuned(self, classifier: Tensor, examples: Features, mask: Tensor) -> Tensor:
         """Gradient descent on the examples' cross-entropy, for all episodes at once."""
         ways, shots = mask.shape[1:]
-        inputs = self.log_scale.exp() * self._extended(examples.flatten(1, 2))
+        inputs = self._inputs(examples).flatten(1, 2)
         targets = torch.eye(ways, device=mask.device).repeat_interleave(shots, dim=0)
         shares = (mask.flatten(1) / mask.sum((1, 2))[:, None]).unsqueeze(-1)
         for _ in range(self.options.finetune_steps):

@@ -23,11 +23,11 @@ def close(found, expected):
     torch.testing.assert_close(found, expected, atol=2e-4, rtol=2e-4)
 
 
-def support_of(vectors, texts=None):
+def support_of(vectors, texts=None, embed=lambda vectors: {"vector": vectors}):
     ways, shots = vectors.shape[:2]
     mask, has_text = torch.ones(1, ways, shots).bool(), torch.ones(1, ways).bool()
-    relations = {} if texts is None else {"vector": texts[None]}
-    return Support({"vector": vectors[None]}, mask, relations, has_text)
+    relations = {} if texts is None else embed(texts[None])
+    return Support(embed(vectors[None]), mask, relations, has_text)
 
 
 def test_mfs_hve_embedding_is_equations_2_to_13(bert):
@@ -92,7 +92,7 @@ def test_gm_gen_is_equations_3_to_7_then_gradient_descent(bert, residual):
             optimiser.zero_grad()
             F.cross_entropy(logits(examples), torch.tensor([0, 0, 1, 1, 2, 2])).backward()
             optimiser.step()
-    asked = support_of(examples.view(3, 2, -1), texts), {"vector": query[None, None]}
+    asked = support_of(examples.view(3, 2, -1), texts, m.as_nodes), m.as_nodes(query[None, None])
     close(m.logits(*asked)[0, 0], logits(query))
     close(m.train().logits(*asked)[0, 0], before)
     assert not torch.equal(before, logits(query))
