@@ -22,6 +22,7 @@ RETRAINED = {
     "mfs-hve-plus": {
         "default": {},
         "no prompt": {"prompt": False},
+        "no share of pretrained weights": {"train": {"pretrained_share": 0}},
         "no blanking, name-only texts or feature attention": {
             "blanking": 0,
             "description_dropout": 0,
@@ -39,6 +40,7 @@ RESCORED = {
     "mfs-hve-plus": {
         "no relation texts": {"description_weight": 0},
         "no caution": {"caution": 0},
+        "the prompt at full weight": {"prompt_weight": 1},
         "no centring": {"centring": 0},
         "no whitening": {"whitening": 0},
     },
@@ -76,10 +78,11 @@ def main() -> None:
     arguments = parser.parse_intermixed_args()
     train, val = fewrel.confusable(fewrel.corpus(arguments.train, arguments.relations))
     defaults = model_class(arguments.model).defaults["train"]
-    settings = TrainSettings(steps=arguments.steps).with_defaults(defaults)
     print(f"{'':<52} 5-1          10-1         10-5")
     for title in arguments.variants or RETRAINED[arguments.model]:
-        options = RETRAINED[arguments.model][title]
+        options = dict(RETRAINED[arguments.model][title])
+        settings = TrainSettings(steps=arguments.steps, **options.pop("train", {}))
+        settings = settings.with_defaults(defaults)
         chosen = ModelSettings(name=arguments.model, encoder=arguments.encoder, options=options)
         trainer = Trainer(build_model(chosen, Dimensions()), train, None, settings, seed=0)
         list(trainer.run())

@@ -30,6 +30,7 @@ class Frame(NamedTuple):
         centre = masked_mean(means, mask.any(-1)).unsqueeze(1)
         # The more alike all examples look, as in a narrow domain, the more of it is taken out.
         centre = centre * centring * centre.square().sum(-1, keepdim=True)
+        centre = centre * (mask.any(-1).sum(-1) > 1)[:, None, None]  # or a lone relation would go
         if not whitening or support.shape[2] < 2:
             return cls(centre, centre[:, :0], centre[:, :0, :0])
         spread = ((support - means.unsqueeze(2)) * mask.unsqueeze(-1)).flatten(1, 2)

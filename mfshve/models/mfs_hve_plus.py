@@ -63,7 +63,7 @@ class Model(FewShotModel):
     memory = 64
     defaults: ClassVar[dict[str, dict[str, Any]]] = {
         "model": {"objects": 5},
-        "train": {"ways": 16, "head_lr": 1e-3, "scalar_lr": 0.05},
+        "train": {"ways": 16, "head_lr": 1e-3, "scalar_lr": 0.05, "pretrained_share": 0.2},
     }
 
     def build(self) -> None:
@@ -204,7 +204,8 @@ def _agreement(support: Support) -> Tensor:
     """(E,) from 1, if each example prefers its own relation's text to any other, to 0 at chance.
 
     Texts that cannot tell the examples apart will not tell queries apart either. Only ranks count,
-    so relations that are merely close, such as director and screenwriter, keep their texts.
+    so relations that are merely close, such as director and screenwriter, keep their texts. A text
+    without a rival is untested, and gets a half.
     """
     has_text = support.has_text
     similar = torch.einsum("enkd,emd->enkm", support.features["text"], support.relations["text"])
@@ -213,4 +214,4 @@ def _agreement(support: Support) -> Tensor:
     rivals = has_text.unsqueeze(1) & has_text.unsqueeze(2) & others
     contests = (support.mask.unsqueeze(-1) & rivals.unsqueeze(2)).flatten(1)
     lost = masked_mean((own <= similar).float().flatten(1).unsqueeze(-1), contests)
-    return (1 - 2 * lost.squeeze(-1)).clamp(min=0)
+    return torch.where(contests.any(-1), (1 - 2 * lost.squeeze(-1)).clamp(min=0), 0.5)

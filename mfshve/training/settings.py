@@ -22,6 +22,8 @@ class TrainSettings(Settings):
     weight_decay: float = Field(0.01, ge=0)
     warmup_share: float = Field(0.06, ge=0, le=1)
     max_grad_norm: float = Field(1.0, gt=0)
+    pretrained_share: float = Field(0.0, ge=0, le=1)
+    """Of the encoder's starting weights, in the model that is validated and saved."""
     validations: int = Field(3, ge=1)
     val_rows: int = Field(50, ge=2)
     val_episodes: int = Field(1000, ge=2)

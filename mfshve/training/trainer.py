@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,6 +77,8 @@ class Trainer:
         frozen = {name for name, value in model.named_parameters() if not value.requires_grad}
         self._live = {name: v for name, v in model.state_dict().items() if name not in frozen}
         self._best: dict[str, Tensor] = {}
+        blended = settings.pretrained_share and self.rank == 0
+        self._pretrained = self._copy(n for n in self._live if blended and n.startswith("encoder."))
         self.history: list[Record] = []
 
     def run(self) -> Iterator[Record]:
@@ -111,6 +113,7 @@ class Trainer:
 
     def finish(self) -> FewShotModel:
         """The model with its best weights on validation, or its last ones without validation."""
+        self._best = self._best or self._blend()
         self._assign(self._best)
         return self.model.eval()
 
@@ -149,7 +152,8 @@ class Trainer:
         if self._validation is None:
             return None
         inputs, setting = self._validation
-        precision = self.settings.precision
+        precision, trained = self.settings.precision, self._copy(self._pretrained)
+        self._assign(self._blend())
         evaluator = Evaluator(
             self.model, inputs, seed=self.seed, controls=False, precision=precision
         )
@@ -157,8 +161,17 @@ class Trainer:
             "accuracy"
         ]
         if all(accuracy >= (record.val_accuracy or 0) for record in self.history):
-            self._best = {name: value.to("cpu", copy=True) for name, value in self._live.items()}
+            self._best = self._copy(self._live)
+        self._assign(trained)
         return accuracy
+
+    def _blend(self) -> dict[str, Tensor]:
+        """The encoder, taken part of the way back: it then carries over better to new relations."""
+        share = self.settings.pretrained_share
+        return {n: self._live[n].cpu().lerp(start, share) for n, start in self._pretrained.items()}
+
+    def _copy(self, names: Iterable[str]) -> dict[str, Tensor]:
+        return {name: self._live[name].to("cpu", copy=True) for name in names}
 
     def _assign(self, weights: dict[str, Tensor]) -> None:
         self.model.train()  # which drops the copies that it keeps for inference

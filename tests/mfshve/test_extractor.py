@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from mfshve import RelationExtractor, UserError
+from mfshve.deciding.none_rule import shipped
 from tests.support import tiny_text, tiny_vision
 
 VERBS = tiny_text.VERBS[:4]
@@ -162,3 +163,18 @@ def test_a_hub_model_proposes_pairs_for_rows_without_entities(trained):
     assert (nothing.status, given.row, given.relation) == ("no_pair", 2, "likes")
     assert [p.row for p in pairs] == [1] * 4
     assert ("Marie Curie", "Warsaw") in [(p.head, p.tail) for p in pairs]
+
+
+@pytest.mark.parametrize("shots", [1, 4])
+def test_a_lone_relation_is_told_from_everything_else(trained, shots):
+    extractor = RelationExtractor.load(trained).fit(tiny_text.rows(tiny_text.VERBS[:1], shots))
+    own, others = (
+        [found.relation for found in extractor.predict(tiny_text.rows(verbs, 10, seed=3))]
+        for verbs in (tiny_text.VERBS[:1], tiny_text.VERBS[1:6])
+    )
+    assert own.count(None) <= 2 and others.count(None) >= 40
+
+
+@pytest.mark.parametrize("name", ["trained", "untrained"])
+def test_every_shipped_rule_follows_the_scores(name):
+    assert min(rule.scale for rule in shipped(name).values()) > 0.1

@@ -16,7 +16,8 @@ VALIDATION = Validation(tiny_text.corpus(tiny_text.VERBS[8:], pictures=True), Se
 
 
 def trainer_for(encoder, **changes):
-    settings = TrainSettings(**{"steps": 12, "lr": 1e-3, "val_episodes": 50, **changes})
+    usual = {"steps": 12, "lr": 1e-3, "val_episodes": 50, "pretrained_share": 0.2}
+    settings = TrainSettings(**usual | changes)
     return Trainer(tiny_text.model_for(CORPUS, encoder), CORPUS, VALIDATION, settings, seed=0)
 
 
@@ -43,6 +44,24 @@ def test_the_best_weights_on_validation_are_kept(bert):
     evaluator = Evaluator(trainer.finish(), Inputs(trainer.model, VALIDATION.corpus))
     assert evaluator.measure(evaluator.draw(Setting(5, 1), 50))["accuracy"] == max(accuracies)
     assert accuracies[-1] < max(accuracies)
+
+
+def test_the_saved_encoder_is_blended_once_and_training_is_not_disturbed(bert):
+    plain, blended = (trainer_for(bert, pretrained_share=share) for share in (0, 0.25))
+    start = {name: values.clone() for name, values in plain.model.state_dict().items()}
+    for trainer in (plain, blended):
+        list(trainer.run())
+    assert [r.loss for r in blended.history] == [r.loss for r in plain.history]
+    wanted = {
+        name: 0.75 * values + 0.25 * start[name] if name.startswith("encoder.") else values
+        for name, values in plain.model.state_dict().items()
+    }
+    for validation in (VALIDATION, None):
+        settings = blended.settings.model_copy(update={"validations": 1})
+        trainer = Trainer(tiny_text.model_for(CORPUS, bert), CORPUS, validation, settings, seed=0)
+        list(trainer.run())
+        trainer.finish()
+        torch.testing.assert_close(trainer.finish().state_dict(), wanted)
 
 
 def test_a_non_finite_loss_stops_the_run(bert):
