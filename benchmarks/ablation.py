@@ -58,7 +58,7 @@ def rescore(evaluator: Evaluator) -> None:
     model, options, texts = evaluator.model, evaluator.model.options, evaluator.inputs.texts
     for title, changes in RESCORED[model.settings.name].items():
         model.options = options.model_copy(update=changes)
-        show(title, evaluator)
+        show(title, Evaluator(model, evaluator.inputs) if "prompt_weight" in changes else evaluator)
     if hasattr(options, "caution"):
         names = [RelationText(texts[n if n % 2 else n - 6].name) for n in range(len(texts))]
         evaluator.relations, evaluator.has_text = encode_relations(model, names)

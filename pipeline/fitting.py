@@ -15,7 +15,7 @@ from mfshve.hardware import best_device
 from mfshve.inputs import Inputs
 from mfshve.models.building import build_model, dimensions_for
 from mfshve.models.settings import ModelSettings
-from mfshve.saved import SavedModel
+from mfshve.saved import SavedModel, is_saved, load_model
 from mfshve.training.trainer import Record, Trainer, Validation
 from pipeline.config import Config
 from pipeline.dataset import Dataset
@@ -46,7 +46,9 @@ def fit(job: Job) -> Generator[Record]:
     corpus, held_out = dataset.corpus("train", config), dataset.corpus("val", config)
     dimensions = dimensions_for(corpus, settings.ways, settings.shots)
     seed = config.seed if settings.seed is None else settings.seed
-    model = build_model(config.model, dimensions, seed).to(best_device())
+    start = config.model.encoder
+    encoder = load_model(start).model.encoder if is_saved(start) else None
+    model = build_model(config.model, dimensions, seed, encoder).to(best_device())
     validation = Validation(held_out, validation_setting(config, held_out)) if held_out else None
     trainer = Trainer(model, corpus, validation, settings, config.seed)
     if files.exists(job.checkpoint):

@@ -90,6 +90,8 @@ class Plan:
     def claim_out(self, overwrite: bool) -> None:
         """Write the data and the config, unless `out` holds a model from other data or settings."""
         config = self.config
+        if config.model.encoder.rstrip("/") == config.path("model"):
+            raise UserError("This would replace the model that it starts from. Set another out.")
         if is_saved(config.path("model")) and not self.is_trained:
             if not overwrite:
                 raise UserError(

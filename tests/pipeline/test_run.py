@@ -90,6 +90,16 @@ def test_a_finished_run_is_skipped_and_never_overwritten_unasked(project):
     assert [path.stat().st_mtime_ns for path in kept] == before
 
 
+def test_training_goes_on_from_a_saved_encoder_but_never_over_it(project):
+    folder, config, _ = project
+    start = f"model.encoder={folder}/out/model"
+    assert "starts from" in mfshve("train", config, start, "--overwrite", fails=True).stderr
+    own = [f"out={folder}/further", "mlflow.experiment=further", "mlflow.log_model=false"]
+    mfshve("train", config, start, *own, "train.workers=1", "train.lr=1e-9")
+    first, second = (load_file(folder / n / "model/model.safetensors") for n in ("out", "further"))
+    torch.testing.assert_close(second["encoder.markers"], first["encoder.markers"])
+
+
 def test_a_folder_with_the_users_own_files_is_left_alone(project, tmp_path):
     (tmp_path / "config.yaml").write_text("mine")
     assert (
