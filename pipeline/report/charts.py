@@ -41,7 +41,10 @@ def parameter_plot(key: str, points: Sequence[tuple[Any, float, bool]], log: boo
     axes.set(xlabel=key, ylabel="validation accuracy (%)")
     if log:
         axes.set_xscale("log")
-    axes.legend(frameon=False)
+    elif all(type(value) is int for value, _, _ in points):
+        axes.locator_params(axis="x", integer=True)
+    if not all(ended for _, _, ended in points):  # outside, or its dots would pass for trials
+        figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return _png(figure)
 
 

@@ -69,7 +69,8 @@ def test_a_step_stays_on_its_device_and_never_waits_for_a_value(model, monkeypat
 
 
 def test_it_learns_a_small_task(model):
-    settings = TrainSettings(steps=300, shots=SHOTS, queries=2, lr=4e-3, head_lr=1e-3)
+    # At higher rates, whether deep-fusion learns hangs on rounding, and so on the machine.
+    settings = TrainSettings(steps=400, shots=SHOTS, queries=2, lr=1.5e-3, precision="fp32")
     trainer = Trainer(model, CORPUS, None, settings, 0)
     losses = (record.loss for record in trainer.run())
     first = next(losses)
