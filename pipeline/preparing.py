@@ -1,6 +1,5 @@
 """Read the data, give its rows their pictures, and split its relations."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from mfshve import files
 from mfshve.data.corpus import Corpus
 from mfshve.data.instance import Instance, RelationText
 from mfshve.data.readers import read_instances, read_relations, relation_text
+from mfshve.data.readers.json_rows import parse_json
 from mfshve.data.splits import SPLITS, split_relations
 from mfshve.errors import UserError
 from mfshve.models import model_class
@@ -70,9 +70,10 @@ def _read(source: str, config: Config) -> list[Instance]:
 
 
 def _captions(path: str) -> dict[str, str]:
+    document = parse_json(files.read_bytes(path), path)
     try:
-        return {name: text.strip() for name, text in json.loads(files.read_bytes(path)).items()}
-    except (ValueError, AttributeError) as error:
+        return {name: (text or "").strip() for name, text in document.items()}
+    except AttributeError as error:
         raise UserError(
             f"{path} must be a JSON object from picture file names to captions."
         ) from error

@@ -24,12 +24,13 @@ def test_a_run_reaches_for_no_other_host_listens_on_loopback_and_leaves_home_alo
     (home := tmp_path / "home").mkdir()
     sections = {"train": {"workers": 2}, "mlflow": {"log_model": True}}
     config = toy_config(tmp_path, bert, pictures=True, **sections)
+    # strace can wait for ever on a worker that Ray has killed, so only the run is waited for.
     script = f"""
         ip link set lo up
-        (while [ ! -e ended ]; do ss -ltnH >> listening; sleep 0.5; done) &
         strace -f -qq --seccomp-bpf -e trace=connect,sendto,sendmsg -e signal=none -o calls \
-            {sys.executable} -m pipeline run {config}
-        status=$?; touch ended; wait; exit $status
+            sh -c '{sys.executable} -m pipeline run {config}; echo $? > status' &
+        while [ ! -s status ] && kill -0 $!; do ss -ltnH >> listening; sleep 0.5; done
+        sleep 2; kill -9 $!; exit $(cat status || echo 1)
     """
     # Nothing is inherited: libraries hush by themselves when they see that they are under test.
     env = {"HOME": str(home), "PATH": os.environ["PATH"], "PYTHONPATH": os.getcwd()}

@@ -1,0 +1,27 @@
+import pytest
+
+from mfshve import UserError
+from pipeline.config import load_config
+from pipeline.preparing import build_test_set
+from tests.support import tiny_text
+
+
+def captions_from(content: str, folder) -> list:
+    rows = [row | {"image": f"{n}.jpg"} for n, row in enumerate(tiny_text.rows(each=1)[:3])]
+    (folder / "captions.json").write_text(content, encoding="utf-8-sig")
+    data = f"data.test={tiny_text.write_rows(folder / 'rows.jsonl', rows)}"
+    captions = f"data.captions={folder}/captions.json"
+    config = load_config("default", [data, captions, "data.pictures=false"])
+    return [row.caption for row in build_test_set(config).corpus("test", config).instances]
+
+
+def test_captions_join_their_rows_and_may_be_null_or_absent(tmp_path):
+    assert captions_from('{"0.jpg": " a café ", "1.jpg": null}', tmp_path) == ["a café", None, None]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [('{"0.jpg": "a",}', "line 1 column"), ('["a"]', "a JSON object")]
+)
+def test_a_bad_captions_file_is_refused_with_its_cause(content, cause, tmp_path):
+    with pytest.raises(UserError, match=cause):
+        captions_from(content, tmp_path)
